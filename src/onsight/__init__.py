@@ -1,0 +1,1 @@
+"""Translate text that belongs to a picture, and use the picture to get it right."""

@@ -1,0 +1,3 @@
+from onsight.cli.app import main
+
+main()

@@ -1,0 +1,58 @@
+"""The `onsight` command."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from onsight.core.errors import OnsightError
+
+REFUSED = 2
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"onsight {version('onsight')}")
+        raise typer.Exit
+
+
+@app.callback()
+def onsight(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Translate captions, alt text and product titles, using the picture to get them right."""
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because a progress bar swaps the stream while it is shown.
+        print(self.format(record), file=sys.stderr)
+
+
+def main() -> None:
+    log = logging.getLogger("onsight")
+    log.handlers = [_StandardError()]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        app(prog_name="onsight")
+    except OnsightError as error:
+        log.error("Error: %s", error)
+        sys.exit(REFUSED)
+    except OSError as error:
+        log.error("Error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
+        sys.exit(REFUSED)

@@ -1,0 +1,1 @@
+"""Shared types, errors, the cache and atomic writes."""

@@ -1,0 +1,25 @@
+"""Where things that can be made again are kept."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder(name: str) -> Path:
+    """Return the named folder of the cache, which `ONSIGHT_CACHE` can move."""
+    folder = Path(os.environ.get("ONSIGHT_CACHE") or platformdirs.user_cache_dir("onsight")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def fingerprint(*parts: object) -> str:
+    """Return a short name that changes whenever the `repr` of a part does."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def file_stamp(path: Path) -> tuple[str, int, int]:
+    """Identify a file's content without reading it."""
+    status = path.stat()
+    return str(path.resolve()), status.st_size, status.st_mtime_ns

@@ -1,0 +1,93 @@
+"""A user's text file, or standard input, as lines."""
+
+import codecs
+import gzip
+import io
+import logging
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import chardet
+
+from onsight.core.errors import OnsightError
+
+MAX_FILE_BYTES = 1 << 30
+STANDARD_STREAM = Path("-")
+# Short files give too little evidence to tell one legacy code page from another.
+_DETECTED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A file's bytes, held so that they can be read twice and cannot change in between."""
+
+    name: str
+    data: bytes
+    encoding: str
+
+    @classmethod
+    def read(cls, path: Path, encoding: str | None = None) -> "TextFile":
+        """Read `path`, which may be gzipped, or standard input for `-`."""
+        name = "standard input" if path == STANDARD_STREAM else str(path)
+        data = _read_bytes(path, name)
+        if encoding is None:
+            found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_DETECTED)
+            encoding = found["encoding"] or "utf-8"
+            if encoding == "Windows-1252":
+                log.info("%s is not Unicode; reading it as Windows-1252 (see --encoding).", name)
+        try:
+            encoding = codecs.lookup(encoding).name
+            "".encode(encoding)
+        except LookupError:
+            raise OnsightError(f"There is no text encoding called {encoding!r}.") from None
+        return cls(name, data, encoding)
+
+    def lines(self, *, lone_cr_ends_line: bool = False) -> Iterator[str]:
+        """Yield each line with its ending."""
+        newline = "" if lone_cr_ends_line else "\n"
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline=newline)
+        try:
+            for number, line in enumerate(stream, 1):
+                if "\0" in line:
+                    raise OnsightError(
+                        f"{self.name}, line {number}: holds a NUL byte, so this is not a text "
+                        "file. Save it as CSV or plain text."
+                    )
+                yield line.removeprefix("\ufeff") if number == 1 else line
+        except UnicodeError:
+            before = self.data.decode(self.encoding, "replace").partition("\ufffd")[0]
+            number = before.count("\n") + 1
+            raise OnsightError(
+                f"{self.name}, line {number}: not valid {self.encoding} text. "
+                "Save the file as UTF-8, or name its encoding with --encoding."
+            ) from None
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    """Return a file's lines without their endings. Only LF or CRLF ends a line."""
+    return [without_ending(line) for line in TextFile.read(path, encoding).lines()]
+
+
+def without_ending(line: str) -> str:
+    return line.removesuffix("\n").removesuffix("\r")
+
+
+def _read_bytes(path: Path, name: str) -> bytes:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise OnsightError(f"{name}: the gzip data is damaged ({error}).") from None
+    except OSError as error:
+        raise OnsightError(f"{name}: {error.strerror}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise OnsightError(f"{name}: holds over {MAX_FILE_BYTES >> 30} GiB of text. Split it.")
+    return data

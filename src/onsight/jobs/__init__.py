@@ -1,0 +1,1 @@
+"""A whole file through a translator."""

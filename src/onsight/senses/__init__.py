@@ -1,0 +1,1 @@
+"""Lexicons, and choosing the sense that the picture shows."""

@@ -1,0 +1,1 @@
+"""Sentences, protected spans, markup and letter case."""

@@ -1,0 +1,1 @@
+"""Open pictures and turn them into vectors."""
