@@ -1,1 +1,21 @@
-"""Translation metrics and significance tests."""
+"""BLEU, METEOR, TER and chrF, with confidence intervals and significance tests."""
+
+from onsight.metrics.evaluation import evaluate
+from onsight.metrics.meteor.scorer import Meteor
+from onsight.metrics.metric import Metric
+from onsight.metrics.results import Evaluation, Score, SystemResult
+from onsight.metrics.significance import paired_p_value
+from onsight.metrics.standard import Bleu, Chrf, Ter
+
+__all__ = [
+    "Bleu",
+    "Chrf",
+    "Evaluation",
+    "Meteor",
+    "Metric",
+    "Score",
+    "SystemResult",
+    "Ter",
+    "evaluate",
+    "paired_p_value",
+]
