@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from onsight.cli.evaluate import evaluate
 from onsight.core.errors import OnsightError
 
 REFUSED = 2
@@ -34,6 +35,9 @@ def onsight(
     ] = False,
 ) -> None:
     """Translate captions, alt text and product titles, using the picture to get them right."""
+
+
+app.command()(evaluate)
 
 
 class _StandardError(logging.Handler):
