@@ -52,12 +52,13 @@ def test_bad_input_is_refused(systems, references, options, message):
         (PLAIN, TOKENIZED, True, "out does not look tokenised"),
         (["ein hu@@ nd .", "män@@ ner ."], TOKENIZED, True, "out looks split into subwords"),
         (["l' eau ."], ["l&apos; eau ."], True, "but out does not"),
+        (["Ein Ba\u0308r."], ["Ein Bär."], False, "out has accents stored apart"),
         (PLAIN, PLAIN, False, None),
         (TOKENIZED, TOKENIZED, True, None),
         (["Quel chien !", "Un chat : noir ?"], ["Rote Tasse", "3,5 cm ..."], False, None),
     ],
 )
-def test_the_wrong_tokenisation_gets_one_warning(monkeypatch, lines, reference, tokenized, warning):
+def test_suspicious_text_gets_one_warning(monkeypatch, lines, reference, tokenized, warning):
     # Not caplog: the command line, once run, keeps these records from the root logger.
     handler = BufferingHandler(capacity=99)
     monkeypatch.setattr(logging.getLogger("onsight"), "handlers", [handler])

@@ -9,7 +9,8 @@ from sacrebleu.metrics import BLEU, TER
 from scipy import stats
 
 from onsight.core.errors import OnsightError
-from onsight.metrics import evaluate, paired_p_value
+from onsight.metrics import evaluate
+from onsight.metrics.significance import paired_p_value
 
 both_tests = pytest.mark.parametrize("test", ["randomization", "bootstrap"])
 

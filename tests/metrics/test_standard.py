@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from onsight.metrics import Ter, evaluate
+from onsight.metrics import Bleu, Chrf, Meteor, Ter, evaluate
 
 WORDS = ["a", "A", "dog", "Dog", "cat", "runs", "sits", "on", "grass.", ","]
 lines = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)
@@ -34,6 +34,15 @@ def test_ter_of_an_edited_sentence_is_sacrebleus(words, data):
         edited[place : place + removed] = data.draw(st.text("abcdefgh", max_size=3))
     pair = [" ".join(edited)], [[" ".join(words)]]
     assert Ter("en").corpus_score(*pair) == pytest.approx(TER().corpus_score(*pair).score)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.tuples(lines, lines), min_size=1, max_size=4))
+def test_scoring_an_array_of_sentences_equals_scoring_each_alone(rows):
+    output, reference = zip(*rows, strict=True)
+    for metric in Bleu("en"), Meteor("en"), Ter("en"), Chrf():
+        alone = [metric.corpus_score([line], [[wanted]]) for line, wanted in rows]
+        assert metric.sentence_scores(output, [reference]) == pytest.approx(alone)
 
 
 def test_real_captions_score_as_in_sacrebleu(multi30k):

@@ -72,6 +72,8 @@ def evaluate(
     from onsight.formats.textfile import STANDARD_STREAM, read_lines
     from onsight.metrics.report import FORMATS
 
+    # The products are small, and on a busy machine threads spend longer waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if as_json and output_format not in (None, "json"):
         raise OnsightError(f"Choose --json or --format {output_format}, not both.")
     runs = _group_runs(systems)

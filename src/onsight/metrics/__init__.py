@@ -4,7 +4,6 @@ from onsight.metrics.evaluation import evaluate
 from onsight.metrics.meteor.scorer import Meteor
 from onsight.metrics.metric import Metric
 from onsight.metrics.results import Evaluation, Score, SystemResult
-from onsight.metrics.significance import paired_p_value
 from onsight.metrics.standard import Bleu, Chrf, Ter
 
 __all__ = [
@@ -17,5 +16,4 @@ __all__ = [
     "SystemResult",
     "Ter",
     "evaluate",
-    "paired_p_value",
 ]

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from onsight.core.errors import OnsightError
@@ -69,6 +70,20 @@ def warn_of_tokenization(texts: Sequence[NamedLines], *, tokenized: bool) -> Non
             )
     if tokenized:
         _warn_of_mixed_escapes(texts)
+
+
+def warn_of_decomposed_accents(texts: Sequence[NamedLines]) -> None:
+    """Warn and leave the text alone: composing it would give other scores than sacrebleu's."""
+    composed = {
+        name: all(unicodedata.is_normalized("NFC", line) for line in lines) for name, lines in texts
+    }
+    for name, is_composed in composed.items():
+        if not is_composed and any(composed.values()):
+            log.warning(
+                "%s has accents stored apart from their letters, which will not match those of "
+                "the other files. Convert it to Unicode NFC.",
+                name,
+            )
 
 
 def _warn_of_mixed_escapes(texts: Sequence[NamedLines]) -> None:

@@ -1,17 +1,12 @@
 """The language of the text that is scored."""
 
-from onsight.core.errors import OnsightError
-
-# Loading the registry of language tags takes as long as scoring a test set.
+# Loading the registry of language tags takes half as long as scoring a test set with METEOR.
 _COMMON = {"cs", "de", "en", "es", "fr"}
 
 
-def language_code(tag: str) -> str:
-    """Reduce a tag such as `DE`, `de-DE` or `deu` to its language, `de`."""
+def scored_language(tag: str) -> str:
     if tag in _COMMON:
         return tag
-    import langcodes
+    from onsight.core.languages import language_code
 
-    if langcodes.tag_is_valid(tag) and (code := langcodes.Language.get(tag).language):
-        return code
-    raise OnsightError(f"{tag!r} is not a language code. Use one such as de, cs or pt-BR.")
+    return language_code(tag)

@@ -1,40 +1,75 @@
-"""What every metric is: statistics for each sentence, and a score from their sum."""
+"""What every metric is: counts for each sentence, and a score from their sum.
+
+NumPy is imported only when an array is asked for. It takes as long to load as METEOR takes to
+score a test set.
+"""
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+    Floats = NDArray[float64]
+
 Lines = Sequence[str]
+Counts = Sequence[float]
+# A formula is written once, and scores one sum or an array of many.
+Number = TypeVar("Number", float, "Floats")
 
 
 class Metric(ABC):
     """Each run and each reference is a list of lines, and all the lists are equally long."""
 
     lower_is_better = False
+    width: int  # how many counts a sentence has
 
     @abstractmethod
-    def statistics(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Floats:
-        """Return counts that add up over sentences, shaped (runs, sentences, counts)."""
+    def count(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Iterator[list[Counts]]:
+        """Yield, for each sentence, the counts of each run."""
 
     @abstractmethod
-    def score(self, totals: Floats) -> Floats:
-        """Turn summed counts, shaped (..., counts), into scores from 0 to 100, shaped (...)."""
+    def formula(self, totals: Sequence[Number]) -> Number:
+        """Turn summed counts into a score from 0 to 100."""
 
     @abstractmethod
     def signature(self, reference_count: int) -> str:
         """Say how the score is made."""
 
     def corpus_score(self, lines: Lines, references: Sequence[Lines]) -> float:
-        return float(self.score(self.statistics([lines], references)[0].sum(axis=0)))
+        rows = (counts for [counts] in self.count([lines], references))
+        return self.formula([sum(column) for column in zip([0.0] * self.width, *rows, strict=True)])
 
     def sentence_scores(self, lines: Lines, references: Sequence[Lines]) -> Floats:
         """Score each line as if it were a corpus of its own."""
         return self.score(self.statistics([lines], references)[0])
 
+    def statistics(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Floats:
+        """Return all the counts, shaped (runs, sentences, width)."""
+        import numpy as np
 
-def ratio(numerator: Floats, denominator: Floats) -> Floats:
+        counts = np.empty((len(runs), len(references[0]), self.width))
+        for number, sentence in enumerate(self.count(runs, references)):
+            counts[:, number] = sentence
+        return counts
+
+    def score(self, totals: Floats) -> Floats:
+        """Score summed counts, shaped (..., width)."""
+        return self.formula([totals[..., column] for column in range(self.width)])
+
+
+def by_sentence(
+    runs: Sequence[Lines], references: Sequence[Lines]
+) -> Iterator[tuple[Lines, Lines]]:
+    """Yield each sentence's translations and its references."""
+    return zip(zip(*runs, strict=True), zip(*references, strict=True), strict=True)
+
+
+def ratio(numerator: Number, denominator: Number) -> Number:
     """Divide, giving 0 where the denominator is 0."""
-    return numerator / np.where(denominator > 0, denominator, np.inf)
+    quotient: Number = numerator * (denominator != 0) / (denominator + (denominator == 0))
+    return quotient

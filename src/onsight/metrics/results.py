@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from onsight.metrics.significance import PairedTest
+from onsight.metrics.trials import PairedTest
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,15 @@ All the runs of a sentence move together, so that K runs do not pass for K times
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from onsight.core.errors import OnsightError
-from onsight.metrics.metric import Floats
+from onsight.metrics.trials import DEFAULT_SEED, DEFAULT_TRIALS, PairedTest, check_test
 
-PairedTest = Literal["randomization", "bootstrap"]
+Floats = NDArray[np.float64]
 
-DEFAULT_TRIALS = 10_000
-DEFAULT_SEED = 12345
-MAX_TRIALS = 1_000_000
 INTERVAL_SAMPLES = 1000
 # Trials are drawn in blocks, so that memory does not grow with their number.
 _BLOCK_CELLS = 1 << 20
@@ -37,15 +33,6 @@ class Tally:
         self.totals: Floats = counts.sum(axis=1, keepdims=True)
         self.run_scores = score(self.totals)[:, 0]
         self.mean = float(self.run_scores.mean())
-
-
-def check_test(test: PairedTest, trials: int, seed: int) -> None:
-    if test not in get_args(PairedTest):
-        raise OnsightError(f"There is no test called {test!r}. Use randomization or bootstrap.")
-    if not 1 <= trials <= MAX_TRIALS:
-        raise OnsightError(f"The number of trials must be from 1 to {MAX_TRIALS:,}, not {trials}.")
-    if seed < 0:
-        raise OnsightError(f"The seed must be 0 or more, not {seed}.")
 
 
 def confidence_intervals(tallies: Sequence[Tally], seed: int) -> list[tuple[float, float]]:

@@ -1,16 +1,15 @@
-"""BLEU, TER and chrF: sacrebleu counts each sentence, and NumPy scores many sums at once.
+"""BLEU, TER and chrF: sacrebleu counts each sentence, and its formulas are restated for arrays.
 
 sacrebleu is imported when a metric is made, so that METEOR alone starts quickly.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from onsight.metrics.edits import edits_without_shifts
-from onsight.metrics.language import language_code
-from onsight.metrics.metric import Floats, Lines, Metric, ratio
+from onsight.metrics.language import scored_language
+from onsight.metrics.metric import Counts, Lines, Metric, Number, by_sentence, ratio
 
 # Written without spaces. sacrebleu's own choice for Japanese needs MeCab and a dictionary.
 _UNSPACED_TOKENIZERS = {"zh": "zh", "ja": "char"}
@@ -18,24 +17,20 @@ _UNSPACED_TOKENIZERS = {"zh": "zh", "ja": "char"}
 
 class _SacrebleuMetric(Metric):
     _metric: Any
-    _width: int
 
-    def statistics(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Floats:
+    def count(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Iterator[list[Counts]]:
         # These are the calls of sacrebleu's own significance tests; no public one gives counts.
         # Going sentence by sentence keeps one reference's n-grams in memory, not a corpus's.
         metric = self._metric
-        counts = np.empty((len(runs), len(references[0]), self._width))
-        sentences = zip(zip(*runs, strict=True), zip(*references, strict=True), strict=True)
-        for number, (outputs, wanted) in enumerate(sentences):
+        for outputs, wanted in by_sentence(runs, references):
             [prepared] = metric._cache_references([[line] for line in wanted])
             distinct = {
-                line: self._count(metric._preprocess_segment(line), prepared)
+                line: self._count_line(metric._preprocess_segment(line), prepared)
                 for line in set(outputs)
             }
-            counts[:, number] = [distinct[line] for line in outputs]
-        return counts
+            yield [distinct[line] for line in outputs]
 
-    def _count(self, line: str, prepared: dict[str, Any]) -> Sequence[float]:
+    def _count_line(self, line: str, prepared: dict[str, Any]) -> Counts:
         counts: list[float] = self._metric._compute_segment_statistics(line, prepared)
         return counts
 
@@ -47,36 +42,39 @@ class _SacrebleuMetric(Metric):
 class Bleu(_SacrebleuMetric):
     """Counts: output length, reference length, 4 n-gram matches, 4 n-gram totals."""
 
-    _width = 10
+    width = 10
 
     def __init__(self, lang: str, *, tokenized: bool = False) -> None:
         from sacrebleu.metrics.bleu import BLEU
 
-        tokenizer = _UNSPACED_TOKENIZERS.get(language_code(lang), "13a")
+        tokenizer = _UNSPACED_TOKENIZERS.get(scored_language(lang), "13a")
         self._metric = BLEU(tokenize="none" if tokenized else tokenizer, lowercase=tokenized)
 
-    def score(self, totals: Floats) -> Floats:
-        matches, ngrams = totals[..., 2:6], totals[..., 6:]
-        # The k-th order without a match counts as 1 / 2^k of a match.
-        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
-        precision = ratio(smoothed, ngrams).prod(axis=-1) ** 0.25
-        brevity = np.exp(np.minimum(0, 1 - ratio(totals[..., 1], totals[..., 0])))
-        return np.where(matches[..., 0] > 0, 100 * brevity * precision, 0)
+    def formula(self, totals: Sequence[Number]) -> Number:
+        length, reference_length, matched_words = totals[:3]
+        product, smoothing = ratio(matched_words, totals[6]), 0 * length + 1
+        for matches, ngrams in zip(totals[3:6], totals[7:], strict=True):
+            # The k-th order without a match counts as 1 / 2^k of a match.
+            smoothing = smoothing / (1 + (matches == 0))
+            product = product * ratio(matches + smoothing * (matches == 0), ngrams)
+        shortfall = ratio(reference_length - length, length) * (length < reference_length)
+        score: Number = 100 * math.e**-shortfall * product**0.25
+        return score
 
 
 class Ter(_SacrebleuMetric):
     """Counts: edits, mean reference length. As in sacrebleu, case is ignored unless asked for."""
 
     lower_is_better = True
-    _width = 2
+    width = 2
 
     def __init__(self, lang: str, *, tokenized: bool = False, cased: bool = False) -> None:
         from sacrebleu.metrics.ter import TER
 
-        split = language_code(lang) in _UNSPACED_TOKENIZERS and not tokenized
+        split = scored_language(lang) in _UNSPACED_TOKENIZERS and not tokenized
         self._metric = TER(normalized=split, asian_support=split, case_sensitive=cased)
 
-    def _count(self, line: str, prepared: dict[str, Any]) -> Sequence[float]:
+    def _count_line(self, line: str, prepared: dict[str, Any]) -> Counts:
         from sacrebleu.metrics.lib_ter import translation_edit_rate
 
         output, references = line.split(), prepared["ref_words"]
@@ -86,25 +84,31 @@ class Ter(_SacrebleuMetric):
             edits.append(translation_edit_rate(output, reference)[0] if plain is None else plain)
         return min(edits), sum(map(len, references)) / len(references)
 
-    def score(self, totals: Floats) -> Floats:
-        edits, length = totals[..., 0], totals[..., 1]
-        return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+    def formula(self, totals: Sequence[Number]) -> Number:
+        edits, length = totals
+        # Against nothing but empty references, any edit is a rate of 1.
+        rate: Number = ratio(edits, length) + (length == 0) * (edits > 0)
+        return 100 * rate
 
 
 class Chrf(_SacrebleuMetric):
     """Counts: output n-grams, reference n-grams and matches, for each of 6 orders."""
 
-    _width = 18
+    width = 18
 
     def __init__(self, *, tokenized: bool = False) -> None:
         from sacrebleu.metrics.chrf import CHRF
 
         self._metric = CHRF(lowercase=tokenized)
 
-    def score(self, totals: Floats) -> Floats:
-        output, reference, matches = totals[..., 0::3], totals[..., 1::3], totals[..., 2::3]
-        orders = ((output > 0) & (reference > 0)).sum(axis=-1)
-        precision = ratio(ratio(matches, output).sum(axis=-1), orders)
-        recall = ratio(ratio(matches, reference).sum(axis=-1), orders)
-        weight = self._metric.beta**2
-        return 100 * ratio((1 + weight) * precision * recall, weight * precision + recall)
+    def formula(self, totals: Sequence[Number]) -> Number:
+        orders = precision = recall = 0 * totals[0]
+        for start in range(0, self.width, 3):
+            output, reference, matches = totals[start : start + 3]
+            orders = orders + (output * reference > 0)
+            precision = precision + ratio(matches, output)
+            recall = recall + ratio(matches, reference)
+        weight: int = self._metric.beta**2
+        return 100 * ratio(
+            (1 + weight) * precision * recall, orders * (weight * precision + recall)
+        )

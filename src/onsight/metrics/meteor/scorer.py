@@ -1,13 +1,11 @@
 """METEOR's candidate matches, its statistics and its formula."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from onsight.core.errors import OnsightError
-from onsight.metrics.language import language_code
+from onsight.metrics.language import scored_language
 from onsight.metrics.meteor import languages
 from onsight.metrics.meteor.alignment import EXACT, STEM, SYNONYM, Match, align, count_chunks
 from onsight.metrics.meteor.languages import FUNCTION_WORDS, MODULES
@@ -15,11 +13,13 @@ from onsight.metrics.meteor.paraphrases import ParaphraseTable, table_digest
 from onsight.metrics.meteor.tokenizer import Tokenizer
 from onsight.metrics.meteor.word_keys import WordKeys
 from onsight.metrics.meteor.wordnet import WordNet
-from onsight.metrics.metric import Floats, Lines, Metric, ratio
+from onsight.metrics.metric import Counts, Lines, Metric, Number, by_sentence, ratio
 
 
 class Meteor(Metric):
     """Counts: weighted matches and weighted length of each side, chunks, mean matched words."""
+
+    width = 6
 
     def __init__(
         self,
@@ -29,7 +29,7 @@ class Meteor(Metric):
         wordnet: str | Path | None = None,
         paraphrases: str | Path | None = None,
     ) -> None:
-        self._lang = lang = language_code(lang)
+        self._lang = lang = scored_language(lang)
         if wordnet is not None and lang != "en":
             raise OnsightError(f"METEOR has synonyms for English only, not {lang}. Drop WordNet.")
         self._parameters = languages.PARAMETERS.get(lang, languages.LANGUAGE_INDEPENDENT)
@@ -38,32 +38,29 @@ class Meteor(Metric):
         self._wordnet = None if wordnet is None else WordNet(Path(wordnet))
         self._table_path = None if paraphrases is None else Path(paraphrases)
 
-    def statistics(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Floats:
+    def count(self, runs: Sequence[Lines], references: Sequence[Lines]) -> Iterator[list[Counts]]:
         table = None
         if self._table_path:
             table = ParaphraseTable(
                 self._table_path, map(self._tokenize, set(chain(*runs, *references)))
             )
-        counts = np.empty((len(runs), len(references[0]), len(references), 6))
-        sentences = zip(zip(*runs, strict=True), zip(*references, strict=True), strict=True)
-        for number, (outputs, wanted) in enumerate(sentences):
+        for outputs, wanted in by_sentence(runs, references):
             reference_words = [self._tokenize(line) for line in wanted]
             distinct = {}
             for line in set(outputs):
                 output = self._tokenize(line)
-                distinct[line] = [self._count(output, words, table) for words in reference_words]
-            counts[:, number] = [distinct[line] for line in outputs]
-        # Rounding leaves a tie to the first reference, whatever order the sums were made in.
-        best = self.score(counts).round(10).argmax(axis=2)
-        return np.take_along_axis(counts, best[:, :, None, None], axis=2)[:, :, 0]
+                each = [self._count_pair(output, words, table) for words in reference_words]
+                # Rounding leaves a tie to the first reference, whatever order the sums were in.
+                distinct[line] = max(each, key=lambda counts: round(self.formula(counts), 10))
+            yield [distinct[line] for line in outputs]
 
-    def score(self, totals: Floats) -> Floats:
+    def formula(self, totals: Sequence[Number]) -> Number:
         alpha, beta, gamma, _, _ = self._parameters
-        precision = ratio(totals[..., 0], totals[..., 1])
-        recall = ratio(totals[..., 2], totals[..., 3])
-        fragmentation = ratio(totals[..., 4], totals[..., 5])
+        precision = ratio(totals[0], totals[1])
+        recall = ratio(totals[2], totals[3])
         mean = ratio(precision * recall, alpha * precision + (1 - alpha) * recall)
-        return 100 * mean * (1 - gamma * fragmentation**beta)
+        penalty: Number = gamma * ratio(totals[4], totals[5]) ** beta
+        return 100 * mean * (1 - penalty)
 
     def signature(self, reference_count: int) -> str:
         sources = (True, self._lang in languages.STEMMERS, self._wordnet, self._table_path)
@@ -80,9 +77,9 @@ class Meteor(Metric):
         }
         return "|".join(f"{key}:{value}" for key, value in fields.items() if value)
 
-    def _count(
+    def _count_pair(
         self, output: list[str], reference: list[str], table: ParaphraseTable | None
-    ) -> tuple[float, ...]:
+    ) -> Counts:
         matches = align(self._candidates(output, reference, table))
         delta, module_weights = self._parameters.delta, self._parameters.weights
         output_weights = [1 - delta if word in FUNCTION_WORDS else delta for word in output]

@@ -8,12 +8,13 @@ from onsight.metrics.meteor.languages import ABBREVIATIONS, ABBREVIATIONS_BEFORE
 # The Latin and Cyrillic letters. Any other letter is a word of its own to the Java program.
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ž\u0400-\u0527\u1d00-\u1d7f\ua640-\ua66e\ua67e-\ua697"
 _LETTER, _NO_LETTER = f"[{_LETTERS}]", f"[^{_LETTERS}]"
-_SYMBOL = re.compile(f"[^0-9{_LETTERS} \t\n\v\f\r.,'`‘’-]|\\.\\.+")
+_SYMBOL = re.compile(f"([^0-9{_LETTERS} \t\n\v\f\r.,'`‘’-])")
 _WIDE_SPACE = "[\u00a0\u2000-\u200a\u202f\u205f\u3000]"
 
 # Rules are (text that the line must hold, pattern, replacement), applied in order. They use up
 # their context as the Java program's do, so "a-b-c" loses only its first hyphen.
 _PUNCTUATION_RULES = [
+    ("..", r"\.\.+", r" \g<0> "),
     (",", "([^0-9]),([^0-9])", r"\1 , \2"),
     (",", "([0-9]),([^0-9])", r"\1 , \2"),
     (",", "([^0-9]),([0-9])", r"\1 , \2"),
@@ -67,7 +68,7 @@ class Tokenizer:
         return split_at_blanks((self._normalize(line) if self.name == "norm" else line).lower())
 
     def _normalize(self, line: str) -> str:
-        line = _SYMBOL.sub(r" \g<0> ", f" {line} ")
+        line = " ".join(_SYMBOL.split(f" {line} "))
         for needed, pattern, replacement in self._rules:
             if needed in line:
                 line = re.sub(pattern, replacement, line)
