@@ -1,1 +1,21 @@
 """Translate text that belongs to a picture, and use the picture to get it right."""
+
+from typing import TYPE_CHECKING, Any
+
+from onsight.core.errors import OnsightError, PictureError
+from onsight.core.results import Change, Result
+from onsight.core.terms import Term
+
+if TYPE_CHECKING:
+    from onsight.translator import Translator
+
+__all__ = ["Change", "OnsightError", "PictureError", "Result", "Term", "Translator"]
+
+
+def __getattr__(name: str) -> Any:
+    # The translator brings in the model libraries, which `onsight --help` has no use for.
+    if name == "Translator":
+        from onsight.translator import Translator
+
+        return Translator
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from onsight.cli.evaluate import evaluate
+from onsight.cli.translate import translate
 from onsight.core.errors import OnsightError
 
 REFUSED = 2
@@ -37,6 +38,7 @@ def onsight(
     """Translate captions, alt text and product titles, using the picture to get them right."""
 
 
+app.command()(translate)
 app.command()(evaluate)
 
 

@@ -2,12 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from filelock import FileLock
+
+from onsight.core.errors import OnsightError
 
 
 @contextmanager
@@ -30,6 +32,21 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_destinations(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace an input."""
+    taken = list(inputs)
+    for path in filter(None, outputs):
+        for other in taken:
+            both_exist = path.is_file() and other.is_file()
+            if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+                raise OnsightError(f"{path}: would overwrite {other}. Choose another name.")
+        if path.is_dir():
+            raise OnsightError(f"{path}: is a folder. Give a file's name.")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise OnsightError(f"{path}: its folder is missing, or it cannot be written.")
+        taken.append(path)
 
 
 def build_once(folder: Path, build: Callable[[Path], None]) -> Path:

@@ -6,19 +6,21 @@ import io
 import logging
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import chardet
 
+from onsight.core.atomic import atomic_file
 from onsight.core.errors import OnsightError
 
 MAX_FILE_BYTES = 1 << 30
 STANDARD_STREAM = Path("-")
 # Short files give too little evidence to tell one legacy code page from another.
-_DETECTED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ class TextFile:
         data = _read_bytes(path, name)
         if encoding is None:
             found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_DETECTED)
-            encoding = found["encoding"] or "utf-8"
+            encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
             if encoding == "Windows-1252":
                 log.info("%s is not Unicode; reading it as Windows-1252 (see --encoding).", name)
         try:
@@ -47,6 +49,11 @@ class TextFile:
         except LookupError:
             raise OnsightError(f"There is no text encoding called {encoding!r}.") from None
         return cls(name, data, encoding)
+
+    @property
+    def output_encoding(self) -> str:
+        """A code page may lack the target's letters; the mark tells spreadsheets of UTF-8."""
+        return self.encoding if self.encoding.startswith("utf") else "utf-8-sig"
 
     def lines(self, *, lone_cr_ends_line: bool = False) -> Iterator[str]:
         """Yield each line with its ending."""
@@ -72,6 +79,19 @@ class TextFile:
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     """Return a file's lines without their endings. Only LF or CRLF ends a line."""
     return [without_ending(line) for line in TextFile.read(path, encoding).lines()]
+
+
+def write_text(chunks: Iterable[str], path: Path | None, encoding: str = "utf-8") -> None:
+    """Write a file atomically, gzipped if its name says so; with no path, standard output."""
+    with ExitStack() as stack:
+        file: Any = stack.enter_context(atomic_file(path)) if path else sys.stdout.buffer
+        if path and path.suffix.lower() == ".gz":
+            file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+        # Half a surrogate pair can only have come from a JSON escape, and so it returns to one.
+        for data in codecs.iterencode(chunks, encoding, "backslashreplace"):
+            file.write(data)
+            if path is None:
+                file.flush()
 
 
 def without_ending(line: str) -> str:

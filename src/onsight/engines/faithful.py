@@ -1,0 +1,160 @@
+"""Translate a sentence in other ways until the output is a translation of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from onsight.engines.faults import LOST_SPAN, SHORT_LINE, Inspector
+from onsight.engines.protocol import Engine, Hypothesis
+from onsight.text.casing import capitalize
+from onsight.text.segments import MASK
+from onsight.text.words import find_words
+
+_FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
+_CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
+_MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
+
+
+@dataclass(frozen=True)
+class Draft:
+    hypotheses: list[Hypothesis]
+    """Best first."""
+    problem: str | None = None
+
+
+class _Option(NamedTuple):
+    cost: float
+    fault_weight: float
+    problem: str | None
+    hypothesis: Hypothesis
+
+
+def _plain(sentence: str) -> str:
+    return sentence
+
+
+def _list_item(sentence: str) -> str:
+    """Models have seen such items in legal texts, where every word is translated."""
+    body = _FINAL_MARKS.sub("", sentence)
+    return f"- {body[0].lower() if body[1:2].islower() else body[0]}{body[1:]};"
+
+
+def _other_ending(sentence: str) -> str:
+    body = _FINAL_MARKS.sub("", sentence)
+    return capitalize(f"{body}." if body == sentence else body)
+
+
+def _bracketed(sentence: str) -> str:
+    return f"({_list_item(sentence)[2:-1]})"
+
+
+# None adds a word, so the attention of each fits the bare sentence.
+_WAYS: tuple[Callable[[str], str], ...] = (_plain, _list_item, _other_ending, _bracketed)
+
+
+class FaithfulTranslator:
+    def __init__(self, engine: Engine, inspector: Inspector) -> None:
+        self.engine = engine
+        self._inspector = inspector
+
+    def translate(self, sentences: Sequence[str]) -> list[Draft]:
+        options = self._try_ways(sentences)
+        drafts = {}
+        for sentence, found in options.items():
+            best = found[0]
+            sound = [option.hypothesis for option in found if option.problem == best.problem]
+            drafts[sentence] = Draft(sound, best.problem)
+            if best.problem:
+                drafts[sentence] = self._in_pieces(sentence, best) or drafts[sentence]
+        return [drafts[sentence] for sentence in sentences]
+
+    def _try_ways(self, sentences: Sequence[str]) -> dict[str, list[_Option]]:
+        options: dict[str, list[_Option]] = {sentence: [] for sentence in sentences}
+        pending = list(options)
+        for attempt in range(len(_WAYS)):
+            ways = [_way(sentence, attempt) for sentence in pending]
+            framed = [way(sentence) for way, sentence in zip(ways, pending, strict=True)]
+            for sentence, way, found in zip(
+                pending, ways, self.engine.translate(framed), strict=True
+            ):
+                for hypothesis in found:
+                    loss = found[0].log_probability - hypothesis.log_probability
+                    if way is not _plain:
+                        hypothesis = replace(hypothesis, text=_unframe(sentence, hypothesis.text))
+                    extra_cost = 0.1 * attempt + 0.15 * max(loss, 0)
+                    options[sentence].append(self._option(sentence, hypothesis, extra_cost))
+                options[sentence].sort(key=lambda option: option.cost)
+            # A small doubt is worth one more try; a real fault is worth all of them.
+            pending = [
+                sentence
+                for sentence in pending
+                if options[sentence][0].problem
+                or (
+                    attempt == 0 and _is_short(sentence) and options[sentence][0].fault_weight > 0.3
+                )
+            ]
+        return options
+
+    def _option(self, sentence: str, hypothesis: Hypothesis, extra_cost: float) -> _Option:
+        faults = sorted(self._inspector.faults(sentence, hypothesis), key=lambda f: -f.weight)
+        weight = sum(fault.weight for fault in faults)
+        problem = next((fault.problem for fault in faults if fault.problem), None)
+        return _Option(weight + extra_cost, weight, problem, hypothesis)
+
+    def _in_pieces(self, sentence: str, best: _Option) -> Draft | None:
+        """Translate clause by clause, or else around the spans that the model loses."""
+        clauses = _CLAUSE_BREAK.split(sentence)
+        if len(clauses) > 1:
+            joined = self._join(sentence, clauses)
+            if not joined.problem:
+                return Draft([joined.hypothesis])
+        if best.fault_weight >= LOST_SPAN.weight:
+            joined = self._join(sentence, _MASK_OR_NUMBER.split(sentence))
+            return Draft([joined.hypothesis], joined.problem or "it was translated in pieces")
+        return None
+
+    def _join(self, sentence: str, parts: list[str]) -> _Option:
+        """Translate the parts at even positions, and copy those between them."""
+        from scipy.linalg import block_diag
+
+        prose = [part for part in parts[::2] if regex.search(r"\p{L}", MASK.sub("", part))]
+        options = self._try_ways(prose)
+        pieces = [options[part][0].hypothesis if part in options else _copy(part) for part in parts]
+        hypothesis = Hypothesis(
+            "".join(piece.text for piece in pieces),
+            sum(piece.log_probability for piece in pieces),
+            sum(piece.length for piece in pieces),
+            block_diag(*(piece.attention for piece in pieces)),
+        )
+        shape = len(find_words(hypothesis.text)), len(find_words(sentence))
+        if hypothesis.attention.shape != shape:
+            hypothesis = replace(hypothesis, attention=np.eye(*shape, dtype=np.float32))
+        whole = self._option(sentence, hypothesis, 0)
+        problems = (whole.problem, *(found[0].problem for found in options.values()))
+        return whole._replace(problem=next(filter(None, problems), None))
+
+
+def _is_short(sentence: str) -> bool:
+    return len(find_words(sentence)) <= SHORT_LINE
+
+
+def _way(sentence: str, attempt: int) -> Callable[[str], str]:
+    is_title = _is_short(sentence) and not sentence.endswith((".", "!", "?", '"', "”"))
+    return _WAYS[1 - attempt if is_title and attempt < 2 else attempt]
+
+
+def _unframe(sentence: str, text: str) -> str:
+    """Give a translation the sentence's own beginning and ending in place of the frame's."""
+    text = regex.sub(r"^[-–—•\s]+|[\s.!?:;,]+$", "", text)
+    if text.count("(") > sentence.count("(") or text.count(")") > sentence.count(")"):
+        text = text.removeprefix("(").removesuffix(")").rstrip(".;")
+    if sentence[0].isupper():
+        text = capitalize(text)
+    return text + sentence[len(_FINAL_MARKS.sub("", sentence)) :]
+
+
+def _copy(text: str) -> Hypothesis:
+    return Hypothesis(text, 0.0, 0, np.eye(len(find_words(text)), dtype=np.float32))

@@ -1,0 +1,158 @@
+"""A pretrained Hugging Face translator, run by CTranslate2."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+
+from onsight.core.errors import OnsightError
+from onsight.core.hub import ModelUnavailableError
+from onsight.core.machine import usable_cores
+from onsight.engines.conversion import SOURCE_CONFIG, converted_model
+from onsight.engines.prompts import default_model, find_prompt
+from onsight.engines.protocol import Hypothesis
+from onsight.text.subwords import Splitter, join_subwords, load_splitter, word_membership
+
+BEAM = 4
+_BATCH = 32
+_MAX_WORKERS = 4
+_END = "</s>"
+
+log = logging.getLogger(__name__)
+
+
+class PretrainedEngine:
+    def __init__(
+        self, source: str, target: str, model: str | None = None, device: str = "auto"
+    ) -> None:
+        name = model or default_model(source, target)
+        try:
+            folder = converted_model(name)
+        except ModelUnavailableError as error:
+            raise OnsightError(
+                f"No model for {source} to {target}. {error} Pass --model with the hub name or "
+                "the folder of a translator for this pair, such as facebook/m2m100_418M."
+            ) from None
+        self._split_source = _splitter(folder, "source")
+        self._split_target = _splitter(folder, "target")
+        tokens = json.loads(min(folder.glob("s*_vocabulary.json")).read_bytes())
+        self._ranks = {token: rank for rank, token in enumerate(tokens, 1)}
+        config = json.loads((folder / SOURCE_CONFIG).read_bytes())
+        self._prompt = find_prompt(name, config, self._ranks, self._split_source, source, target)
+        self._model = _load(folder, device)
+        self.identity = f"{folder.name} {source} {target}"
+        self._readable: dict[str, bool] = {}
+
+    def translate(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
+        subwords = [self._split_source(source) for source in sources]
+        by_length = sorted(range(len(sources)), key=lambda index: -len(subwords[index]))
+        # Even shares keep every worker busy on a short list.
+        workers = self._model.num_translators
+        rounds = -(-len(sources) // (_BATCH * workers))
+        size = -(-len(sources) // (rounds * workers)) if sources else 1
+        pending: dict[int, Any] = {}
+        for start in range(0, len(sources), size):
+            batch = by_length[start : start + size]
+            pending |= zip(batch, self._submit([subwords[index] for index in batch]), strict=True)
+        return [
+            self._hypotheses(pending[index].result(), source, subwords[index])
+            for index, source in enumerate(sources)
+        ]
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        results = self._model.score_batch(
+            [[*self._prompt.source, *self._split_source(source), _END] for source, _ in pairs],
+            [[*self._prompt.target, *self._split_target(target)] for _, target in pairs],
+            max_batch_size=_BATCH,
+        )
+        return [sum(result.log_probs[len(self._prompt.target) :]) for result in results]
+
+    def can_read(self, character: str) -> bool:
+        if character not in self._readable:
+            subwords = self._split_source(character)
+            is_known = all(subword in self._ranks for subword in subwords)
+            self._readable[character] = is_known and join_subwords(subwords) == character
+        return self._readable[character]
+
+    def usual_case(self, word: str) -> str | None:
+        # Vocabularies are sorted by frequency. Headings and German nouns put many common
+        # words in capitals, so a capital form has to lead clearly.
+        lower = word.lower()
+        leads = [
+            (f"▁{lower}", 1),
+            (lower, 1),
+            (f"▁{word.capitalize()}", 3),
+            (f"▁{word.upper()}", 2),
+        ]
+        known = [
+            (self._ranks[token] * lead, token) for token, lead in leads if token in self._ranks
+        ]
+        return join_subwords([min(known)[1]]) if known else None
+
+    def _submit(self, batch: list[list[str]]) -> Any:
+        return self._model.translate_batch(
+            [[*self._prompt.source, *subwords, _END] for subwords in batch],
+            target_prefix=[self._prompt.target] * len(batch) if self._prompt.target else None,
+            beam_size=BEAM,
+            num_hypotheses=BEAM,
+            # Far above any real translation, yet it ends a model that has fallen into a loop.
+            max_decoding_length=3 * len(batch[0]) + 16,
+            disable_unk=True,
+            return_scores=True,
+            return_attention=True,
+            asynchronous=True,
+        )
+
+    def _hypotheses(self, result: Any, source: str, subwords: list[str]) -> list[Hypothesis]:
+        source_words = word_membership(subwords, source)
+        first_row, first_column = len(self._prompt.target), len(self._prompt.source)
+        hypotheses = []
+        for tokens, score, weights in zip(
+            result.hypotheses, result.scores, result.attention, strict=True
+        ):
+            output = tokens[first_row:]
+            text = join_subwords(output)
+            attention = np.zeros((len(output), len(subwords)), dtype=np.float32)
+            if output:
+                rows = np.array(weights[first_row : len(tokens)], dtype=np.float32)
+                attention = rows[:, first_column : first_column + len(subwords)]
+            target_words = word_membership(output, text)
+            target_words /= np.maximum(target_words.sum(axis=0), 1)
+            # CTranslate2 divides the score by the length, the end mark included.
+            length = len(tokens) + 1
+            hypotheses.append(
+                Hypothesis(text, score * length, length, target_words.T @ attention @ source_words)
+            )
+        return hypotheses
+
+
+def _splitter(folder: Path, side: str) -> Splitter:
+    names = (f"{side}.spm", "sentencepiece.bpe.model", "tokenizer.json")
+    return load_splitter(next(folder / name for name in names if (folder / name).exists()))
+
+
+def _load(folder: Path, device: str) -> Any:
+    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
+        try:
+            # T5 overflows in float16, and a missing CUDA library shows only at the first use.
+            model = ctranslate2.Translator(str(folder), "cuda", compute_type="int8_float32")
+            model.translate_batch([[_END]], max_decoding_length=2)
+            return model
+        except (RuntimeError, ValueError) as error:
+            if device == "cuda":
+                raise OnsightError(
+                    f"The GPU cannot translate ({error}). Use --device cpu."
+                ) from None
+            log.warning("The GPU cannot translate (%s), so the CPU will.", error)
+    # Decoding steps are too small to share well, so cores take whole batches.
+    workers = min(usable_cores(), _MAX_WORKERS)
+    return ctranslate2.Translator(
+        str(folder),
+        compute_type="int8",
+        inter_threads=workers,
+        intra_threads=usable_cores() // workers,
+    )

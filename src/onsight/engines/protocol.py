@@ -1,0 +1,32 @@
+"""What the rest of Onsight needs from a translation model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onsight.text.segments import Vocabulary
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    text: str
+    log_probability: float
+    """Summed over the subwords."""
+    length: int
+    """In subwords."""
+    attention: NDArray[np.float32] = field(compare=False, repr=False)
+    """[target word, source word], both as `find_words` gives them. A row sums to at most 1."""
+
+
+class Engine(Vocabulary, Protocol):
+    identity: str
+    """Changes whenever the output might."""
+
+    def translate(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
+        """Return each sentence's hypotheses, best first."""
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Return the total log-probability of each (source, translation)."""

@@ -1,0 +1,46 @@
+"""A glossary: a table with the columns source and target, and perhaps description and gender."""
+
+from pathlib import Path
+
+from onsight.core.errors import OnsightError
+from onsight.core.terms import Term
+from onsight.formats.document import column_key
+from onsight.formats.table import Table
+from onsight.formats.textfile import TextFile
+
+
+def read_glossary(path: Path, source: str, target: str) -> list[Term]:
+    """Read the terms. The first two columns may also be named by their language codes."""
+    names = (
+        (source, "source", "source term", "term"),
+        (target, "target", "target term", "translation"),
+        ("description",),
+        ("gender",),
+    )
+
+    def positions(cells: list[str]) -> list[int | None]:
+        keys = [column_key(cell) for cell in cells]
+        return [next((keys.index(name) for name in each if name in keys), None) for each in names]
+
+    table = Table.find(TextFile.read(path), lambda cells: None not in positions(cells)[:2], ",")
+    columns = positions(table.header.cells)
+    if None in columns[:2]:
+        raise OnsightError(
+            f"{path}: needs a header row with the columns source and target "
+            f"(or {source} and {target}); description and gender are optional."
+        )
+    terms = []
+    for line, cells, _ in table.records():
+        values = dict(enumerate(" ".join(cell.split()) for cell in cells))
+        word, translation, description, gender = (
+            values.get(-1 if c is None else c, "") for c in columns
+        )
+        if bool(word) != bool(translation):
+            raise OnsightError(f"{path}, line {line}: needs both a source and a target term.")
+        if gender[:1].lower() not in "mfnp":
+            raise OnsightError(
+                f"{path}, line {line}: the gender must be m, f, n or p, not {gender!r}."
+            )
+        if word and cells != table.header.cells:
+            terms.append(Term(word, translation, description, gender[:1].lower()))
+    return terms

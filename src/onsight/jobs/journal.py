@@ -1,0 +1,58 @@
+"""The results of a job so far, kept so that it can go on after any interruption."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from onsight.core.cache import cache_folder
+from onsight.core.errors import OnsightError
+from onsight.core.results import Change, Result
+
+
+class Journal:
+    """One line a row: a stamp of the row's input, and its result."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def resume(self, stamps: Iterable[str]) -> int:
+        """Keep the entries up to the first that is torn or out of date, and count them."""
+        self._file.seek(0)
+        count = size = 0
+        for stamp, line in zip(stamps, self._file, strict=False):
+            if not (line.startswith(f"{stamp} ".encode()) and line.endswith(b"}\n")):
+                break
+            count, size = count + 1, size + len(line)
+        self._file.truncate(size)
+        return count
+
+    def append(self, stamp: str, result: Result) -> None:
+        self._file.write(f"{stamp} {json.dumps(asdict(result))}\n".encode())
+        self._file.flush()
+
+    def results(self) -> Iterator[Result]:
+        self._file.seek(0)
+        for line in self._file:
+            fields = json.loads(line.partition(b" ")[2])
+            changes = tuple(Change(**change) for change in fields["changes"])
+            yield Result(
+                fields["text"], tuple(fields["alternatives"]), changes, tuple(fields["problems"])
+            )
+
+
+@contextmanager
+def open_journal(job: str) -> Iterator[Journal]:
+    """Open a job's journal, and delete it once the block ends without an error."""
+    path = cache_folder("jobs") / job
+    try:
+        lock = FileLock(f"{path}.lock").acquire(blocking=False)
+    except Timeout:
+        raise OnsightError("Another process is running this same job.") from None
+    with lock:
+        with path.open("a+b") as file:
+            yield Journal(file)
+        path.unlink()

@@ -1,0 +1,30 @@
+"""WordNet's synonyms of English nouns, looked up in its own database files."""
+
+import bisect
+from collections.abc import Iterator
+from pathlib import Path
+
+INDEX_FILE = "index.noun"
+# The lexicographer files of things that a photo can show: animal, artifact, body, food,
+# location, natural object, person, plant, shape and substance.
+_VISIBLE = frozenset({5, 6, 8, 13, 15, 17, 18, 20, 25, 27})
+
+
+class WordNet:
+    def __init__(self, folder: Path) -> None:
+        self._index = (folder / INDEX_FILE).read_bytes().splitlines()
+        self._data = (folder / "data.noun").read_bytes()
+
+    def synonyms(self, noun: str) -> Iterator[list[str]]:
+        """Yield the noun's other names, for each of its meanings that a photo can show."""
+        prefix = f"{noun.replace(' ', '_')} n ".encode()
+        at = bisect.bisect_left(self._index, prefix)
+        if at == len(self._index) or not self._index[at].startswith(prefix):
+            return
+        entry = self._index[at].split()
+        for offset in map(int, entry[-int(entry[2]) :]):
+            fields = self._data[offset : self._data.index(b"|", offset)].decode().split()
+            # "@" points to the kind of thing; people and places have "@i" in its place.
+            if int(fields[1]) in _VISIBLE and "@" in fields:
+                names = (name.replace("_", " ") for name in fields[4::2][: int(fields[3], 16)])
+                yield [name for name in names if name != noun]

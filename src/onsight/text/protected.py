@@ -1,0 +1,72 @@
+"""Spans that must come through a translation letter for letter."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from onsight.text.words import fold
+
+_NUMBER = r"(?:\d[\d.,/]{0,15}+|\p{No})"
+_GAP = r"(?:\p{Zs}|&nbsp;)?"
+_UNIT = (
+    r"(?:[mkµ]?g|[mckµn]?m[²³23]?|[mcd]?[lL]|fl\.?[ ]oz|oz|lbs?|ft|[mk]?(?:Ah|Wh|W|V)|mA"
+    r"|[kMG]?Hz|[kKMGT]B|[MG]bps|MP|dpi|px|dB|lm|rpm|psi|mph|km/h|kcal|°[ ]?[CF])"
+)
+_PATTERNS = (
+    # Elements whose content is not prose, and formulas such as H<sub>2</sub>O.
+    r"<!--(?s:.{0,20000}?)-->",
+    r"(?i:<(?P<raw>script|style|code|pre|kbd|svg)\b(?s:.{0,20000}?)</(?P=raw)>)",
+    r"(?:\b\w{1,20})?(?:<su[bp]>\w{1,20}</su[bp]>\w{0,20})+",
+    r"`[^`\n]{1,500}`",
+    # Placeholders of Liquid, Jinja, ICU, shells and printf.
+    r"\{\{.{0,500}?\}\}\}?|\{%.{0,500}?%\}|<%.{0,500}?%>|\[\[.{0,100}?\]\]",
+    r"[$%#]?(?P<braces>\{(?:[^{}\n]{1,200}+|(?&braces)){0,20}+\})",
+    r"%[A-Z_]{2,40}%|(?<!\d)%(?:\d+\$|\(\w+\))?[-+0#]?\d*(?:\.\d+)?l{0,2}[sdfiux@](?![a-z])",
+    r"\$[A-Za-z_]\w*",
+    # Addresses, handles and file names.
+    r"\b(?:[a-z]{2,10}://|www\.|mailto:)(?:[^\s<>\"()]|\([^\s<>()]*\))*[^\s<>\"'.,;:!?()\]*]",
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
+    r"(?<![\w&])[@#]\w+(?:\.\w+)*",
+    r"(?<![\w.-])(?:[\w-]{2,63}\.){1,8}(?:com|org|net|edu|gov|io|eu|de|fr|uk|shop|jpe?g|png|gif"
+    r"|webp|svg|pdf|html?|txt|csv|zip|mp[34]|docx?|xlsx?)\b(?:/[^\s<>\"]*[\w/])?",
+    # Measures: 350 g, 10 × 20 cm.
+    rf"(?<![\w.,]){_NUMBER}(?:{_GAP}[x×–-]{_GAP}{_NUMBER}){{0,3}}{_GAP}{_UNIT}(?![\w'’])",
+    rf"(?<![\w.,]){_NUMBER}(?:{_GAP}[x×]{_GAP}\d+(?:[.,]\d+)?){{1,3}}\b",
+    # Codes mix digits with letters; 3rd, 1990s and 4-year-old are words.
+    r"(?<![\w-])(?!\d+(?i:st|nd|rd|th|s|am|pm|er|e|ème)\b)"
+    r"(?:[A-Z]{1,8}-)*(?:[A-Za-z]+\d|\d+[A-Za-z]|(?<=[A-Z]-)\d)[A-Za-z\d]*+"
+    r"(?:[-./](?:[A-Za-z]*+\d[A-Za-z\d]*+|[A-Z]++\b))*",
+    r"\b[^\W_]++(?:_++[^\W_]++)+|\b\d{5,}\b|\b\d++(?:[-./]\d++){2,}\b|\b[A-Za-z]{45,}",
+)
+PROTECTED = "|".join(_PATTERNS)
+
+_PICTOGRAPH = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{So}--°]"
+ORNAMENT = rf"(?V1:(?:[0-9#*]\ufe0f?\u20e3|(?={_PICTOGRAPH})\X)+)"
+
+_WORD_OR_SIGN = regex.compile(r"[\p{L}\p{M}]+|\S")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}]")
+
+
+class Unreadable(NamedTuple):
+    start: int
+    end: int
+    plain: str | None
+    """The word without its accents, if the model can read that and it is no name."""
+
+
+def find_unreadable(text: str, can_read: Callable[[str], bool]) -> Iterator[Unreadable]:
+    """Yield the words and signs that hold a character which the model lacks."""
+    for match in _WORD_OR_SIGN.finditer(text):
+        word = match[0]
+        lacking = [index for index, character in enumerate(word) if not can_read(character)]
+        if not lacking:
+            continue
+        if _UNSPACED.search(word):
+            # A run of such letters is a whole clause; the rest of it can still be read.
+            for index in lacking:
+                yield Unreadable(match.start() + index, match.start() + index + 1, None)
+        elif word.islower() and all(map(can_read, fold(word))):
+            yield Unreadable(*match.span(), fold(word))
+        else:
+            yield Unreadable(*match.span(), None)

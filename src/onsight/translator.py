@@ -1,0 +1,145 @@
+"""The one path from a text and its picture to a translation."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from onsight.core.cache import fingerprint
+from onsight.core.errors import OnsightError, PictureError
+from onsight.core.languages import language_code
+from onsight.core.results import Result
+from onsight.core.terms import Term
+from onsight.engines.faithful import FaithfulTranslator
+from onsight.engines.faults import Inspector
+from onsight.engines.pretrained import PretrainedEngine
+from onsight.formats.glossary import read_glossary
+from onsight.senses.freedict import load_lexicon
+from onsight.senses.glossary import Glossary
+from onsight.senses.step import SenseStep, Sentence
+from onsight.text.segments import Segment, check_length, split_text
+from onsight.vision.pictures import Picture
+from onsight.vision.vector_cache import Vector
+
+DEVICES = ("auto", "cpu", "cuda")
+# Rows are taken in chunks and sorted by length: about 256 captions, or 128 with pictures.
+_CHUNK_WORK = 41_000
+_ROW_WORK, _PICTURE_WORK = 100, 160
+_ALTERNATIVES = 3
+# The engine dislikes rare words far more than a picture can like them.
+_ENGINE_WEIGHT = 0.2
+
+StrPath = str | os.PathLike[str]
+Pair = tuple[str, Picture | None]
+
+log = logging.getLogger(__name__)
+
+
+class Translator:
+    """Translates texts, and lets their pictures choose between the senses of a word."""
+
+    def __init__(
+        self,
+        target: str,
+        source: str = "en",
+        *,
+        model: StrPath | None = None,
+        glossary: StrPath | Iterable[Term] | None = None,
+        dictionary: StrPath | Iterable[StrPath] = (),
+        device: str = "auto",
+    ) -> None:
+        self.source, self.target = language_code(source), language_code(target)
+        if self.source == self.target:
+            raise OnsightError(f"The source and the target language are both {self.target}.")
+        if device not in DEVICES:
+            raise OnsightError(f"The device must be one of {', '.join(DEVICES)}, not {device!r}.")
+        if isinstance(glossary, str | os.PathLike):
+            glossary = read_glossary(Path(glossary), self.source, self.target)
+        terms = list(glossary or ())
+        paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary
+        name = None if model is None else os.fspath(model)
+        self._engine = PretrainedEngine(self.source, self.target, name, device)
+        lexicon = load_lexicon(self.source, self.target, [Path(path) for path in paths])
+        inspector = Inspector(self.source, self.target, lexicon.words_for)
+        self._faithful = FaithfulTranslator(self._engine, inspector)
+        own_terms = Glossary(terms, self.source, self.target)
+        self._senses = SenseStep(self._faithful, lexicon, own_terms, device)
+        self.identity = fingerprint(self._engine.identity, lexicon.identity, terms)
+        """Differs between translators that could give different results."""
+
+    def translate(self, text: str, image: Picture | None = None) -> Result:
+        """Translate one text. `image` is a path, the bytes of a picture file, or a PIL image."""
+        (result,) = self.translate_all([(text, image)])
+        for problem in result.problems:
+            log.warning("%s", problem)
+        return result
+
+    def translate_all(self, pairs: Iterable[Pair]) -> Iterator[Result]:
+        """Translate (text, image) pairs lazily, in batches and in order."""
+        chunk: list[Pair] = []
+        work = 0
+        for pair in pairs:
+            if isinstance(pair, str) or not isinstance(pair[0], str):
+                raise TypeError(f"Expected a (text, image) pair whose text is a str: {pair!r:.80}")
+            check_length(pair[0], "A text")
+            chunk.append(pair)
+            work += len(pair[0]) + _ROW_WORK + _PICTURE_WORK * (pair[1] is not None)
+            if work >= _CHUNK_WORK:
+                yield from self._translate_chunk(chunk)
+                chunk, work = [], 0
+        yield from self._translate_chunk(chunk)
+
+    def score(
+        self, text: str, candidates: Sequence[str], image: Picture | None = None
+    ) -> list[float]:
+        """Score given translations, higher for better. With no picture, as log-probabilities."""
+        if isinstance(candidates, str):
+            raise TypeError("The candidates must be a list of translations, not one str.")
+        scores = self._engine.score([(text, candidate) for candidate in candidates])
+        (picture,) = self._embed([image])
+        if isinstance(picture, PictureError):
+            raise picture
+        if picture is None or not scores:
+            return scores
+        fits = self._senses.evidence.compare(candidates, picture)
+        return [_ENGINE_WEIGHT * s + float(fit) for s, fit in zip(scores, fits, strict=True)]
+
+    def _translate_chunk(self, chunk: list[Pair]) -> Iterator[Result]:
+        rows = [split_text(text, self.source, self._engine) for text, _ in chunk]
+        pictures = self._embed([image for _, image in chunk])
+        sources = [part.source for row in rows for part in row if isinstance(part, Segment)]
+        drafts = iter(self._faithful.translate(sources))
+        sentences = [
+            [
+                Sentence(part, next(drafts), None if isinstance(picture, PictureError) else picture)
+                for part in row
+                if isinstance(part, Segment)
+            ]
+            for row, picture in zip(rows, pictures, strict=True)
+        ]
+        self._senses.finish([sentence for row in sentences for sentence in row])
+        for row, finished, picture in zip(rows, sentences, pictures, strict=True):
+            yield _result(
+                row, finished, [str(picture)] if isinstance(picture, PictureError) else []
+            )
+
+    def _embed(self, images: Sequence[Picture | None]) -> list[Vector | PictureError | None]:
+        given = [image for image in images if image is not None and image != ""]
+        vectors = iter(self._senses.embedder.embed_pictures(given))
+        return [None if image is None or image == "" else next(vectors) for image in images]
+
+
+def _result(parts: list[str | Segment], sentences: list[Sentence], problems: list[str]) -> Result:
+    def version(ranks: Iterable[int]) -> str:
+        texts = (
+            sentence.versions[min(rank, len(sentence.versions) - 1)]
+            for sentence, rank in zip(sentences, ranks, strict=True)
+        )
+        return "".join(part if isinstance(part, str) else next(texts) for part in parts)
+
+    unchanged = [int(bool(sentence.changes)) for sentence in sentences]
+    others = (version(rank + step for rank in unchanged) for step in range(_ALTERNATIVES + 1))
+    text, *alternatives = dict.fromkeys([version([0] * len(sentences)), *others])
+    problems += (problem for sentence in sentences for problem in sentence.problems)
+    changes = tuple(change for sentence in sentences for change in sentence.changes)
+    return Result(text, tuple(alternatives), changes, tuple(dict.fromkeys(problems)))

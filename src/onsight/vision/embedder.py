@@ -1,0 +1,78 @@
+"""Pictures and words as unit vectors in one space."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from onsight.core.errors import PictureError
+from onsight.vision.pictures import Picture, load_content, open_picture, picture_name
+from onsight.vision.vector_cache import Vector, VectorCache, content_key
+
+if TYPE_CHECKING:
+    from onsight.vision.siglip import Siglip
+
+_PICTURE_BATCH = 8
+_TEXT_BATCH = 32
+
+
+class Embedder:
+    def __init__(self, device: str = "auto") -> None:
+        self._device = device
+
+    def embed_pictures(self, pictures: Sequence[Picture]) -> list[Vector | PictureError]:
+        """Return each picture's vector, or the reason why it has none."""
+        keys: list[bytes | PictureError] = []
+        vectors: dict[bytes, Vector] = {}
+        waiting: dict[bytes, Image.Image] = {}
+        for position, picture in enumerate(pictures, 1):
+            try:
+                keys.append(self._find_or_queue(picture, vectors, waiting))
+            except PictureError as error:
+                keys.append(error)
+            if len(waiting) == _PICTURE_BATCH or (waiting and position == len(pictures)):
+                encoded = self._model.encode_pictures(list(waiting.values()))
+                vectors |= self._pictures.put(list(waiting), encoded)
+                waiting.clear()
+        return [vectors[key] if isinstance(key, bytes) else key for key in keys]
+
+    def embed_texts(self, texts: Iterable[str]) -> dict[str, Vector]:
+        keys = {text: content_key(text.lower().encode()) for text in texts}
+        vectors = {
+            key: found for key in keys.values() if (found := self._texts.get(key)) is not None
+        }
+        missing = list({key: text for text, key in keys.items() if key not in vectors}.items())
+        for start in range(0, len(missing), _TEXT_BATCH):
+            batch = dict(missing[start : start + _TEXT_BATCH])
+            encoded = self._model.encode_texts([text.lower() for text in batch.values()])
+            vectors |= self._texts.put(list(batch), encoded)
+        return {text: vectors[key] for text, key in keys.items()}
+
+    def _find_or_queue(
+        self, picture: Picture, vectors: dict[bytes, Vector], waiting: dict[bytes, Image.Image]
+    ) -> bytes:
+        content, name = load_content(picture), picture_name(picture)
+        if isinstance(content, Image.Image):
+            content = open_picture(content, name, self._model.size)
+        key = content_key(content if isinstance(content, bytes) else content.tobytes())
+        if (found := self._pictures.get(key)) is not None:
+            vectors[key] = found
+        elif key not in waiting:
+            waiting[key] = open_picture(content, name, self._model.size)
+        return key
+
+    @cached_property
+    def _model(self) -> "Siglip":
+        # A job with no pictures never pays for importing PyTorch.
+        from onsight.vision.siglip import Siglip
+
+        return Siglip(self._device)
+
+    @cached_property
+    def _pictures(self) -> VectorCache:
+        return VectorCache(f"{self._model.identity} pictures")
+
+    @cached_property
+    def _texts(self) -> VectorCache:
+        return VectorCache(f"{self._model.identity} texts")
