@@ -27,7 +27,7 @@ _CHUNK_WORK = 41_000
 _ROW_WORK, _PICTURE_WORK = 100, 160
 _ALTERNATIVES = 3
 # The engine dislikes rare words far more than a picture can like them.
-_ENGINE_WEIGHT = 0.2
+_ENGINE_WEIGHT = 0.05
 
 StrPath = str | os.PathLike[str]
 Pair = tuple[str, Picture | None]

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from onsight.cli.evaluate import evaluate
+from onsight.cli.probe import probe
 from onsight.cli.translate import translate
 from onsight.core.errors import OnsightError
 
@@ -40,6 +41,7 @@ def onsight(
 
 app.command()(translate)
 app.command()(evaluate)
+app.add_typer(probe, name="probe")
 
 
 class _StandardError(logging.Handler):

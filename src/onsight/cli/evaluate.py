@@ -1,7 +1,7 @@
 """`onsight evaluate`: score translations and test the differences."""
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -68,8 +68,8 @@ def evaluate(
     from functools import cache
 
     import onsight.metrics
-    from onsight.core.atomic import atomic_file
-    from onsight.formats.textfile import STANDARD_STREAM, read_lines
+    from onsight.core.atomic import check_destinations
+    from onsight.formats.textfile import STANDARD_STREAM, read_lines, write_text
     from onsight.metrics.report import FORMATS
 
     # The products are small, and on a busy machine threads spend longer waiting for each other.
@@ -79,8 +79,7 @@ def evaluate(
     runs = _group_runs(systems)
     if output == STANDARD_STREAM:
         output = None
-    if output:
-        _check_output(output, [*ref, *(path for paths in runs.values() for path in paths)])
+    check_destinations([*ref, *(path for paths in runs.values() for path in paths)], [output])
     implied = _FORMAT_BY_SUFFIX.get(output.suffix.lower() if output else "", "table")
     render = FORMATS["json" if as_json else output_format or implied]
 
@@ -106,12 +105,7 @@ def evaluate(
         wordnet=wordnet,
         paraphrases=paraphrases,
     )
-    report = render(evaluation).encode()
-    if output:
-        with atomic_file(output) as file:
-            file.write(report)
-    else:
-        typer.echo(report, nl=False)
+    write_text([render(evaluation)], output)
 
 
 def _group_runs(arguments: list[str]) -> dict[str, list[Path]]:
@@ -142,12 +136,3 @@ def _unused_name(name: str, taken: Container[str]) -> str:
         number += 1
         unused = f"{name} ({number})"
     return unused
-
-
-def _check_output(output: Path, inputs: Iterable[Path]) -> None:
-    if output.is_dir():
-        raise OnsightError(f"{output} is a folder. Give -o the name of a file.")
-    if not output.parent.is_dir():
-        raise OnsightError(f"{output}: the folder {output.parent} does not exist.")
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise OnsightError(f"{output} is one of the inputs. Give -o another name.")

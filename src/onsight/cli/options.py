@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
+
+if TYPE_CHECKING:
+    from onsight.translator import Translator
 
 _TRANSLATOR, _FILES = "Translator", "Reading the file"
 
@@ -41,3 +44,13 @@ Encoding = Annotated[
     str | None,
     Option(help="If it is neither Unicode nor Windows-1252.", rich_help_panel=_FILES),
 ]
+
+
+def translator(context: Context) -> "Translator":
+    """Build the translator that a command's options describe."""
+    from onsight.translator import Translator
+
+    names = ("target", "source", "model", "glossary", "dictionary", "device")
+    given = {name: context.params.get(name) for name in names}
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    return Translator(**settings)

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def translate(
+    context: typer.Context,
     target: options.Target,
     file: Annotated[
         Path | None, Argument(help="CSV, TSV, JSON Lines or a text a line; - for standard input.")
@@ -57,17 +58,6 @@ def translate(
     from onsight.formats.textfile import STANDARD_STREAM
     from onsight.jobs.source import Reading, Source
     from onsight.jobs.translation import translate_file
-    from onsight.translator import Translator
-
-    def load() -> Translator:
-        return Translator(
-            target,
-            source,
-            model=model,
-            glossary=glossary,
-            dictionary=dictionary or (),
-            device=device,
-        )
 
     language_code(target)
     output = None if output == STANDARD_STREAM else output
@@ -77,7 +67,9 @@ def translate(
             raise OnsightError("--text takes the place of a file, --image-list and --report.")
         check_destinations(others, [output])
         picture = None if no_images or image is None else (images or Path()) / image
-        raise typer.Exit(_translate_text(load(), text, picture, output, as_json))
+        raise typer.Exit(
+            _translate_text(options.translator(context), text, picture, output, as_json)
+        )
     if image or as_json:
         raise OnsightError(
             "--image and --json go with --text. For a file, see --images and --report."
@@ -96,7 +88,7 @@ def translate(
                 f"{rows.file.name}: names no pictures. Give --image-list or --image-column."
             )
         log.info("%s names no pictures, so its text is translated alone.", rows.file.name)
-    translator = load()
+    translator = options.translator(context)
     # A bar would tear the lines that go to the same terminal.
     with show_progress(
         rows.file.name, rows.row_count, bool(output) or not sys.stdout.isatty()

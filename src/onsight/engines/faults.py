@@ -21,6 +21,7 @@ _GROUNDED = 0.1
 _INVENTED_RUN = 4
 _UNSPACED_LANGUAGES = frozenset({"zh", "ja", "ko", "th"})
 _NUMBER = regex.compile(r"(?<![X\d])\d+(?!\d|[ :]?\d*\s?[apAP]\.?[mM]\b)")
+_STUTTER = regex.compile(r"(?i)(\p{L}{3,20}[ ,-]{0,2})\1\1")
 _QUOTED = regex.compile(r"\"[^\"]*\"|“[^”]*”")
 
 
@@ -57,7 +58,8 @@ class Inspector:
             return
         if _loses_number(source, hypothesis.text):
             yield _LOST_NUMBER
-        if _repeats(output) > 1.5 * _repeats(words) + (len(words) > SHORT_LINE):
+        stutters = _STUTTER.search(hypothesis.text) and not _STUTTER.search(source)
+        if stutters or _repeats(output, 6) > 2 * _repeats(words, 3) + (len(words) > SHORT_LINE):
             yield _REPEATED
         yield from self._length_faults(source, hypothesis)
         if _is_ungrounded(hypothesis) and not self._is_confirmed(words, output):
@@ -137,7 +139,6 @@ def _loses_number(source: str, translation: str) -> bool:
     return any(int(n) > 12 and n.lstrip("0") not in digits for n in _NUMBER.findall(source))
 
 
-def _repeats(words: Sequence[str]) -> int:
-    """Count the repeats of long words."""
-    counts = Counter(word.lower() for word in words if len(word) > 5)
+def _repeats(words: Sequence[str], shortest: int) -> int:
+    counts = Counter(word.lower() for word in words if len(word) >= shortest)
     return counts.total() - len(counts)

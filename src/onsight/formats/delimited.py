@@ -15,7 +15,7 @@ class Delimited:
             file, lambda cells: wanted in map(column_key, cells), usual_separator
         )
         self._header = self._table.header
-        self._output = columns.output
+        self._output = columns.output or ""
         self._text, self._image = columns.find(
             self._header.cells, f"{file.name}, line {self._header.line}"
         )

@@ -29,7 +29,8 @@ class Columns:
     text: str = "text"
     image: str | None = None
     """None stands for `image`, which a file may then lack."""
-    output: str = "translation"
+    output: str | None = None
+    """The column to add, which the file must not have yet."""
     use_images: bool = True
 
     def find(self, names: Sequence[str], place: str) -> tuple[int, int | None]:
@@ -41,7 +42,7 @@ class Columns:
             raise OnsightError(
                 f"{place}: has no {self.text!r} among {listing}. Name it with --text-column."
             )
-        if find_column(names, self.output, place) is not None:
+        if self.output and find_column(names, self.output, place) is not None:
             raise OnsightError(
                 f"{place}: has {self.output!r} already, which would be lost. "
                 "Name a new column with --output-column."

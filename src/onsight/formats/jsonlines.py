@@ -19,7 +19,9 @@ class JsonLines:
             place = f"{self._file.name}, line {number}"
             keys |= {key.casefold(): key for key in fields}
             text = get_field(fields, columns.text, place)
-            if text is None or find_column(list(fields), columns.output, place) is not None:
+            if text is None or (
+                columns.output and find_column(list(fields), columns.output, place) is not None
+            ):
                 columns.find(list(fields), place)
             image = get_field(fields, columns.image or "image", place) if columns.use_images else ""
             yield Row(number, text or "", (image or "").strip())

@@ -1,27 +1,29 @@
-"""Find the nouns whose translation the picture contradicts."""
+"""Decide which nouns the picture contradicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from onsight.engines.protocol import Hypothesis
+from onsight.engines.protocol import Engine, Hypothesis
 from onsight.senses.evidence import Evidence
-from onsight.senses.lexicon import Lexicon, Noun
-from onsight.senses.mentions import Mention, find_phrase, find_rendering
+from onsight.senses.lexicon import Lexicon
+from onsight.senses.mentions import Mention
+from onsight.senses.rivals import Field, Rival, find_rivals
 from onsight.text.frequency import is_function_word, zipf
-from onsight.text.words import find_words, same_stem
+from onsight.text.words import find_words, fold
 from onsight.vision.vector_cache import Vector
 
-# All in cosines. A rival must fit the picture, and fit it better than the translator's word.
-_LEAST_FIT = 0.025
-_LEAST_GAIN = 0.008
-# With the dictionaries' preference added, it must win by a margin that grows with the sentence:
-# more words give the translator more to go on, and each noun a smaller part of the picture.
-_MARGIN, _MARGIN_PER_WORD, _MAX_MARGIN = 0.008, 0.007, 0.043
-_PRIOR_WEIGHT = 0.5
-_UNLISTED_PRIOR = 0.025
-# A word that fits this well is not contradicted, whatever else might fit.
-_CONFIRMED = 0.115
+# The log-odds that a change is right: a logistic fit on development photos and ordinary captions.
+_START = -0.9
+_PER_GAIN = 44
+_PER_PRIOR, _PER_OWN_PRIOR, _IF_LISTED = 35, -22, 0.83
+_PER_ZIPF_OVER_4 = -1.57  # The engine seldom gets the most common nouns wrong.
+_IF_IN_CONTEXT, _PER_NAT_IN_CONTEXT = -0.96, 0.16
+
+# Whatever the odds, the picture itself has to ask for the change. These are cosines.
+_LEAST_FIT, _LEAST_GAIN = 0.015, 0.005
+# Few rivals ever pass these, so they show when none needs to be looked at.
+_BEST_FIT, _BEST_PRIOR = 0.125, 0.05
 
 
 @dataclass(frozen=True)
@@ -35,20 +37,14 @@ class Question:
 
 
 class Verdict(NamedTuple):
-    noun: Noun
-    is_plural: bool
+    rival: Rival
     margin: float
-
-
-class _Rival(NamedTuple):
-    noun: Noun
-    is_plural: bool
-    is_listed: bool
+    log_odds: float
 
 
 class Judge:
-    def __init__(self, lexicon: Lexicon, evidence: Evidence) -> None:
-        self._lexicon, self._evidence = lexicon, evidence
+    def __init__(self, engine: Engine, lexicon: Lexicon, evidence: Evidence) -> None:
+        self._engine, self._lexicon, self._evidence = engine, lexicon, evidence
 
     def judge(self, questions: Sequence[Question]) -> list[Verdict | None]:
         """Return, for each noun, the word to put in its place, if there is one."""
@@ -56,104 +52,93 @@ class Judge:
         own_fits = self._evidence.fit(
             (q.picture, [caption(q.mention.rendering)]) for q in questions
         )
-        rivals = [
-            self._rivals(question) if own < _CONFIRMED else []
-            for question, (own,) in zip(questions, own_fits, strict=True)
-        ]
-        fits = self._evidence.fit(
-            (question.picture, [caption(rival.noun.text) for rival in found])
-            for question, found in zip(questions, rivals, strict=True)
+        cases = []
+        for index, (question, (own_fit,)) in enumerate(zip(questions, own_fits, strict=True)):
+            field = find_rivals(question.mention, question.hypotheses, self._lexicon)
+            at_best = self._log_odds(question, field, _BEST_FIT - own_fit, _BEST_PRIOR, True)
+            if field.opponents and at_best > 0:
+                cases.append((index, question, field, float(own_fit)))
+        fits = iter(
+            self._evidence.fit(
+                (question.picture, self._captions(question, field, rival))
+                for _, question, field, _ in cases
+                for rival in field.everyone
+            )
         )
-        return [
-            self._decide(question, float(own), dict(zip(found, map(float, fit), strict=True)))
-            for question, (own,), found, fit in zip(questions, own_fits, rivals, fits, strict=True)
-        ]
+        verdicts: list[Verdict | None] = [None] * len(questions)
+        for index, question, field, own in cases:
+            by_rival = {
+                rival: _combine(next(fits), rival in field.same) for rival in field.everyone
+            }
+            verdicts[index] = self._by_picture(question, field, own, by_rival)
+        return self._by_context(questions, verdicts)
 
-    def _rivals(self, question: Question) -> list[_Rival]:
-        mention, lexicon = question.mention, self._lexicon
-        listed = lexicon.nouns_for(mention.lemma)
-        rivals = [
-            _Rival(noun, mention.is_plural, noun.text in listed)
-            for noun in lexicon.candidates(mention.lemma)
-            if mention.is_plural or noun.gender != "p"
-        ]
-        if mention.is_plural:
-            # Some plurals have meanings of their own: glasses, arms.
-            listed = lexicon.nouns_for(mention.text.lower())
-            rivals += [
-                _Rival(noun, noun.gender == "p", True)
-                for noun in lexicon.candidates(mention.text.lower())
-                if noun.text in listed and not _is_among(noun.text, rivals)
-            ]
-        for hypothesis in question.hypotheses[1:]:
-            word = find_rendering(hypothesis, mention.first, mention.last, (), lexicon.target)
-            is_real = zipf(word, lexicon.target) >= 2.5 and not is_function_word(
-                word, lexicon.target
-            )
-            is_noun = lexicon.target != "de" or word[:1].isupper()
-            if is_real and is_noun and not _is_among(word, rivals):
-                gender = lexicon.gender(word)
-                if gender or not listed:
-                    noun = Noun(
-                        word,
-                        "p" if mention.is_plural and gender != "" and word[-1] in "sxn" else gender,
-                        _UNLISTED_PRIOR,
-                    )
-                    rivals.append(_Rival(noun, mention.is_plural, False))
-        return rivals
+    def _captions(self, question: Question, field: Field, rival: Rival) -> list[str]:
+        """Name the noun, with its German word as a second opinion where that prevents a change.
 
-    def _decide(
-        self, question: Question, own_fit: float, fits: dict[_Rival, float]
+        SigLIP may not know the engine's word, and it takes a word that is spelt like the
+        source word for that word in all its senses.
+        """
+        noun = rival.noun
+        in_doubt = rival in field.same or fold(noun.text).startswith(question.mention.lemma[:4])
+        second = [f"ein Foto von {noun.bridge}"] if noun.bridge and in_doubt else []
+        return [self._evidence.caption(noun.text), *second]
+
+    def _by_picture(
+        self, question: Question, field: Field, own_fit: float, fits: dict[Rival, float]
     ) -> Verdict | None:
-        own, text = question.mention.rendering, question.hypotheses[0].text
-        same = [
-            rival
-            for rival in fits
-            if _holds(own, rival.noun.text) or same_stem(own, rival.noun.text)
+        def standing(rival: Rival) -> float:
+            return fits[rival] + rival.noun.prior
+
+        best = max(field.opponents, key=standing)
+        gain = fits[best] - max([own_fit, *(fits[rival] for rival in field.same)])
+        log_odds = self._log_odds(question, field, gain, best.noun.prior, best.is_listed)
+        is_outdone = any(standing(ally) > standing(best) for ally in field.allies)
+        if fits[best] < _LEAST_FIT or gain < _LEAST_GAIN or log_odds <= 0 or is_outdone:
+            return None
+        return Verdict(best, gain, log_odds)
+
+    def _by_context(
+        self, questions: Sequence[Question], verdicts: list[Verdict | None]
+    ) -> list[Verdict | None]:
+        """Drop the changes that the rest of the sentence speaks against."""
+        doubted = [
+            (index, verdict)
+            for index, verdict in enumerate(verdicts)
+            if verdict and self._context(questions[index])
         ]
-        names = [own, *(rival.noun.text for rival in same)]
-        synonyms = self._lexicon.synonyms(question.mention.lemma, names)
-        others = [rival for rival in fits if rival not in same]
-        senses = [rival.noun.text for rival in others if rival.is_listed]
-        # A synonym or a narrower word ("polo shirt" for "shirt") speaks for the translator's word.
-        allies = [
-            rival
-            for rival in others
-            if rival.noun.text in synonyms
-            or (
-                not rival.is_listed
-                and any(_holds(rival.noun.text, name) for name in names)
-                and not any(_holds(rival.noun.text, sense) for sense in senses)
-            )
-        ]
-        # A word that the sentence has already belongs to another noun.
-        opponents = [r for r in others if r not in allies and not _holds(text, r.noun.text)]
-        if not opponents:
-            return None
+        pairs = []
+        for index, verdict in doubted:
+            question, text = questions[index], questions[index].hypotheses[0].text
+            changed = text.replace(question.mention.rendering, verdict.rival.noun.text, 1)
+            pairs += [(question.source, changed), (question.source, text)]
+        scores = iter(self._engine.score(pairs))
+        for index, verdict in doubted:
+            loss = min(next(scores) - next(scores), 0)
+            if verdict.log_odds + _PER_NAT_IN_CONTEXT * self._context(questions[index]) * loss <= 0:
+                verdicts[index] = None
+        return verdicts
 
-        def standing(rival: _Rival) -> float:
-            return fits[rival] + _PRIOR_WEIGHT * rival.noun.prior
+    def _log_odds(
+        self, question: Question, field: Field, gain: float, prior: float, is_listed: bool
+    ) -> float:
+        return (
+            _START
+            + _PER_GAIN * gain
+            + _PER_PRIOR * prior
+            + _IF_LISTED * is_listed
+            + _PER_OWN_PRIOR * max((rival.noun.prior for rival in field.same), default=0)
+            + _PER_ZIPF_OVER_4 * max(zipf(question.mention.rendering, self._lexicon.target) - 4, 0)
+            + _IF_IN_CONTEXT * self._context(question)
+        )
 
-        best = max(opponents, key=lambda rival: fits[rival] + rival.noun.prior)
-        own_fit = max([own_fit, *(fits[rival] for rival in same)])
-        own_prior = max([_UNLISTED_PRIOR, *(rival.noun.prior for rival in same)])
-        to_beat = max([own_fit + _PRIOR_WEIGHT * own_prior, *map(standing, allies)])
-        gain = fits[best] - own_fit
-        if fits[best] < _LEAST_FIT or gain < _LEAST_GAIN:
-            return None
-        if standing(best) - to_beat < self._margin(question.source):
-            return None
-        return Verdict(best.noun, best.is_plural, gain)
-
-    def _margin(self, source: str) -> float:
-        words = (word.text for word in find_words(source))
+    def _context(self, question: Question) -> float:
+        """Return from 0 to 1 how much the sentence gave the engine to go on."""
+        words = (word.text for word in find_words(question.source))
         count = sum(not is_function_word(word, self._lexicon.source) for word in words)
-        return min(_MARGIN + _MARGIN_PER_WORD * max(count - 2, 0), _MAX_MARGIN)
+        return min(max(count - 2, 0) / 2, 1)
 
 
-def _holds(text: str, phrase: str) -> bool:
-    return any(True for _ in find_phrase(text, phrase))
-
-
-def _is_among(word: str, rivals: Sequence[_Rival]) -> bool:
-    return any(same_stem(word, rival.noun.text) for rival in rivals)
+def _combine(fits: Vector, is_own_word: bool) -> float:
+    """Let a second opinion count only in favour of the engine's word."""
+    return float(max(fits[0], fits.mean()) if is_own_word else fits.min())

@@ -2,14 +2,29 @@
 
 import re
 
-DETERMINERS = frozenset(
+ARTICLES = frozenset(
     {"a", "an", "the", "my", "your", "his", "its", "our", "their", "another", "each", "every"}
 )
+SINGULAR_ARTICLES = frozenset({"a", "an", "another", "each", "every", "one", "this"})
+PRONOUNS = frozenset(
+    {"i", "you", "he", "she", "it", "we", "they", "who", "me", "him", "them", "us"}
+)
+BEFORE_VERBS = PRONOUNS | {"to", "that", "which", "not", "can", "will", "do", "does", "did", "t"}
+_PREPOSITIONS = (
+    "about above across after against along among around at before behind below beneath beside "
+    "between by down during for from in inside into near next of off on onto out outside over "
+    "past through toward towards under up while with without"
+)
+PREPOSITIONS = frozenset(_PREPOSITIONS.split())
+PICTURE_WORDS = frozenset({"photo", "photograph", "picture", "image", "view", "shot", "snapshot"})
+"""A caption uses these for the picture itself, which cannot show them."""
+
 _IRREGULAR = {
     "children": "child",
     "feet": "foot",
     "geese": "goose",
     "mice": "mouse",
+    "people": "person",
     "teeth": "tooth",
 }
 _PLURAL_ENDINGS = (("men", "man"), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("s", ""))
@@ -19,8 +34,8 @@ def singulars(word: str) -> list[str]:
     """Return the singulars that the word would have if it were a plural."""
     if word in _IRREGULAR:
         return [_IRREGULAR[word]]
-    if word.endswith(("ss", "us")) or len(word) < 3:
-        return []
+    if word.endswith(("ss", "us")) or len(word) < 4:
+        return ["man"] if word == "men" else []
     found = [word.removesuffix(old) + new for old, new in _PLURAL_ENDINGS if word.endswith(old)]
     return found + re.findall(r"^(.*(?:[sxzo]|[cs]h))es$", word)
 

@@ -33,10 +33,8 @@ class Evidence:
         """For each picture and its texts, return each text's cosine."""
         pairs = list(pairs)
         vectors = self._embedder.embed_texts(text for _, texts in pairs for text in texts)
-        return [
-            np.array([vectors[text] @ (picture - _CENTRING * self._mean) for text in texts])
-            for picture, texts in pairs
-        ]
+        centred = ((picture - _CENTRING * self._mean, texts) for picture, texts in pairs)
+        return [np.array([vectors[text] @ picture for text in texts]) for picture, texts in centred]
 
     def compare(self, translations: Sequence[str], picture: Vector) -> Vector:
         """Return the picture's log-odds for rival translations, up to a constant."""

@@ -34,10 +34,12 @@ def load_lexicon(source: str, target: str, given: Sequence[Path] = ()) -> Lexico
     from_bridge = shelf.open(bridge, second) if bridge not in (first, second) else []
     to_bridge = shelf.open(first, bridge) if from_bridge else []
     if not direct and not to_bridge:
+        name = f"{first}-{second}"
+        install = f"install dict-freedict-{name}, or " if shelf.failure else ""
         log.warning(
-            "No %s-%s dictionary (%s), so the picture has few senses to choose from: "
-            "install dict-freedict-%s-%s, or pass --dictionary or --glossary.",
-            *(first, second, shelf.failure or "FreeDict has none", first, second),
+            "No %s dictionary (%s), so the picture has few senses to choose from: "
+            "%spass --dictionary or --glossary.",
+            *(name, shelf.failure or "FreeDict has none", install),
         )
     folders = [*given, *_system_folders("wordnet")] if source == "en" else []
     wordnet = next((WordNet(folder) for folder in folders if (folder / INDEX_FILE).is_file()), None)

@@ -1,5 +1,6 @@
 """What the dictionaries, taken together, say that a word can mean."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -27,6 +28,8 @@ class Noun(NamedTuple):
     gender: str = ""
     """m, f, n, p for a plural, or empty if unknown."""
     prior: float = 0.0
+    bridge: str = ""
+    """The German word through which it was found, if any."""
 
 
 class Lexicon:
@@ -44,6 +47,7 @@ class Lexicon:
         self._wordnet = wordnet
         dictionaries = (*direct, *to_bridge, *from_bridge)
         self.identity = f"{[each.identity for each in dictionaries]} {wordnet is not None}"
+        self.is_empty = not dictionaries
         remember = lru_cache(_REMEMBERED_WORDS)
         self.words_for = remember(self._words_for)
         self.noun_share = remember(self._noun_share)
@@ -55,9 +59,13 @@ class Lexicon:
         dictionaries = (*self._direct, *self._from_bridge)
         return [pair for each in dictionaries for pair in each.with_target(target_word)]
 
-    def gender(self, noun: str) -> str:
-        genders = Counter(pair.target_gender for pair in self.about(noun) if pair.target_gender)
-        return max(genders, key=lambda gender: (gender != "p", genders[gender]), default="")
+    def genders(self, noun: str) -> list[str]:
+        """Return the genders in the best dictionary that has any; the German ones err least."""
+        found = (
+            {pair.target_gender for pair in each.with_target(noun) if pair.is_noun} - {""}
+            for each in (*self._from_bridge, *self._direct)
+        )
+        return sorted(next(filter(None, found), ()))
 
     def singular(self, word: str) -> str | None:
         """Return the singular if the word is an English plural."""
@@ -98,7 +106,7 @@ class Lexicon:
         """Return the likeliest target nouns for all the things that a source noun can name."""
         listed = self.nouns_for(noun)
         evidence = Counter({text: _LISTED * found.prior for text, found in listed.items()})
-        genders = {text: found.gender for text, found in listed.items()}
+        known = dict(listed)
 
         def votes(phrases: Iterable[str]) -> defaultdict[str, float]:
             total: defaultdict[str, float] = defaultdict(float)
@@ -108,7 +116,7 @@ class Lexicon:
                 spread = max(1, sum(found.prior for found in nouns)) ** 0.5
                 for found in nouns:
                     total[found.text] += found.prior / spread
-                    genders.setdefault(found.text, found.gender)
+                    known.setdefault(found.text, found)
             return total
 
         by_synonym: defaultdict[str, float] = defaultdict(float)
@@ -119,32 +127,39 @@ class Lexicon:
         compounds = votes(self._compounds(noun))
         evidence.update({text: _COMPOUND * min(0.6 * vote, 1) for text, vote in compounds.items()})
         nouns = [
-            Noun(text, genders[text], value + _PER_ZIPF * min(frequency, 4, 9 - frequency))
+            known[text]._replace(prior=value + _PER_ZIPF * min(frequency, 4, 9 - frequency))
             for text, value in evidence.items()
             if (frequency := self._frequency(text)) >= 1
+            # Outside German, a capital marks a name.
+            and (self.target == "de" or not text.istitle())
         ]
         return sorted(nouns, key=lambda found: (-found.prior, found.text))[:_MAX_CANDIDATES]
 
     def _nouns_for(self, phrase: str) -> dict[str, Noun]:
         """Return a phrase's noun translations, each with a prior from 0 to 1."""
-        nouns: dict[str, Noun] = {}
-
-        def add(text: str, gender: str, strength: float) -> None:
-            old = nouns.get(text, Noun(text))
-            nouns[text] = Noun(text, old.gender or gender, 1 - (1 - old.prior) * (1 - strength))
-
+        entries: defaultdict[str, list[tuple[Pair, float]]] = defaultdict(list)
+        bridges: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
         for meaning in self._meanings(self._direct, phrase, self.target):
             for rank, pair in enumerate(meaning):
                 # Only a dictionary that tells the part of speech is fully trusted.
-                add(pair.target, pair.target_gender, 1 if pair.is_noun and rank == 0 else 0.7)
+                entries[pair.target].append((pair, 1 if pair.is_noun and rank == 0 else 0.7))
         for meaning in self._meanings(self._to_bridge, phrase, BRIDGE):
             for rank, bridged in enumerate(meaning):
                 for dictionary in self._from_bridge:
                     pairs = [pair for pair in dictionary.translate(bridged.target) if pair.is_noun]
                     for place, pair in enumerate(pairs):
                         strength = (0.28 if rank else 0.4) / (1 + place / 2)
-                        add(pair.target, pair.target_gender, strength)
-        return nouns
+                        entries[pair.target].append((pair, strength))
+                        bridges[pair.target][bridged.target] += strength
+        return {
+            text: Noun(
+                text,
+                _usual_gender(pair for pair, _ in found),
+                1 - math.prod(1 - strength for _, strength in found),
+                max(bridges[text], key=bridges[text].__getitem__, default=""),
+            )
+            for text, found in entries.items()
+        }
 
     def _meanings(
         self, dictionaries: Sequence[Dictionary], phrase: str, language: str
@@ -191,6 +206,11 @@ class Lexicon:
             return 3.0
         # wordfreq rates a phrase nearly as high as its rarest word.
         return zipf(noun, self.target) - (len(find_words(noun)) > 1)
+
+
+def _usual_gender(pairs: Iterable[Pair]) -> str:
+    genders = Counter(pair.target_gender for pair in pairs if pair.target_gender)
+    return max(genders, key=lambda gender: (gender != "p", genders[gender]), default="")
 
 
 def _look_up(dictionaries: Sequence[Dictionary], phrase: str) -> list[Pair]:

@@ -1,14 +1,12 @@
-"""The nouns of a source sentence, and the words that translate them."""
+"""Source words, and the words that translate them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from onsight.engines.protocol import Hypothesis
-from onsight.senses import english
-from onsight.senses.lexicon import Lexicon
 from onsight.text.frequency import is_function_word
 from onsight.text.markup import aligned_words
-from onsight.text.words import Word, find_words, fold, same_stem
+from onsight.text.words import find_words, fold, same_stem
 
 
 @dataclass(frozen=True)
@@ -22,37 +20,6 @@ class Mention:
     is_plural: bool
     rendering: str
     """What the translation has for it."""
-
-
-def find_nouns(source: str, hypothesis: Hypothesis, lexicon: Lexicon) -> Iterator[Mention]:
-    """Yield the common nouns that head a phrase: "bat" in "a bat", but not in "a bat house"."""
-    words = find_words(source)
-    for index, word in enumerate(words):
-        lower = word.text.lower()
-        is_name = index > 0 and word.text != lower and lexicon.source != "de"
-        if is_name or not lower.isalpha() or len(lower) < 3 or not hypothesis.attention.size:
-            continue
-        singular = lexicon.singular(lower)
-        lemma = singular or lower
-        after_article = index > 0 and words[index - 1].text.lower() in english.DETERMINERS
-        if not after_article and (_is_grammar_word(lower, lexicon) or lower.endswith("ing")):
-            continue
-        if _is_settled(source, words, index, lexicon):
-            continue
-        if _modifies_next(source, words, index, lexicon, bool(singular)):
-            continue
-        known = [*lexicon.nouns_for(lemma), *(noun.text for noun in lexicon.candidates(lemma))]
-        rendering = find_rendering(hypothesis, index, index, known, lexicon.target)
-        if (after_article and _ends_phrase(source, words, index, lexicon)) or (
-            lexicon.noun_share(lemma) and _looks_like_noun(rendering, lower, lexicon)
-        ):
-            yield Mention(index, index, word.text, lemma, bool(singular), rendering)
-
-
-def is_head_noun(source: str, mention: Mention, lexicon: Lexicon) -> bool:
-    """Tell whether nothing after the mention shows that it only describes another word."""
-    words = find_words(source)
-    return not _modifies_next(source, words, mention.last, lexicon, mention.is_plural)
 
 
 def find_rendering(
@@ -96,61 +63,3 @@ def is_form_of(word: str, lemma: str) -> bool:
     at = word.rfind(stem[:-1] or stem)
     is_compound = at >= 3 and len(stem) >= 3 and lemma[0].isupper()
     return at >= 0 and same_stem(word[at:] if is_compound else word, stem)
-
-
-def _is_grammar_word(word: str, lexicon: Lexicon) -> bool:
-    return len(word) < 3 or (
-        is_function_word(word, lexicon.source) and lexicon.noun_share(word) < 0.6
-    )
-
-
-def _looks_like_noun(rendering: str, source_word: str, lexicon: Lexicon) -> bool:
-    if rendering.lower() == source_word:
-        return True
-    if lexicon.target == "de":
-        return rendering[:1].isupper()
-    forms = (rendering, rendering[:-1]) if rendering.endswith(("s", "x")) else (rendering,)
-    entries = [pair for form in forms for pair in lexicon.about(form)]
-    return any(pair.is_noun is None or pair.is_noun for pair in entries)
-
-
-def _next_word(source: str, words: Sequence[Word], index: int) -> str:
-    """Return the following word, unless punctuation comes first."""
-    if index + 1 < len(words) and source[words[index].end : words[index + 1].start] in (" ", "-"):
-        return words[index + 1].text.lower()
-    return ""
-
-
-def _ends_phrase(source: str, words: Sequence[Word], index: int, lexicon: Lexicon) -> bool:
-    following = _next_word(source, words, index)
-    return _is_grammar_word(following, lexicon) or following.endswith(("s", "ing", "ed"))
-
-
-def _is_settled(source: str, words: Sequence[Word], index: int, lexicon: Lexicon) -> bool:
-    """Tell whether the word before leaves the noun only one sense: "baseball bat"."""
-    if index == 0 or not _next_word(source, words, index - 1):
-        return False
-    before, forms = words[index - 1].text.lower(), english.stems(words[index].text.lower())
-    is_joined = source[words[index].start - 1] == "-"
-    return is_joined or any(lexicon.nouns_for(f"{before} {form}") for form in forms)
-
-
-def _modifies_next(
-    source: str, words: Sequence[Word], index: int, lexicon: Lexicon, is_plural: bool
-) -> bool:
-    word = words[index]
-    if source[word.end : word.end + 1] == "-":
-        return True
-    following = _next_word(source, words, index)
-    if _is_grammar_word(following, lexicon):
-        return False
-    if any(
-        lexicon.nouns_for(f"{word.text.lower()} {form}") for form in english.stems(following)[:2]
-    ):
-        return True
-    if is_plural or following.endswith(("ing", "ed")):
-        return False
-    singular = lexicon.singular(following)
-    # After "a bat", "flies" is a verb; after "Bat" in a title, "houses" is not.
-    has_article = any(other.text.lower() in english.DETERMINERS for other in words[:index][-3:])
-    return lexicon.noun_share(singular or following) >= 0.5 and not (singular and has_article)

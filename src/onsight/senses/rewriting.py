@@ -8,13 +8,14 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from onsight.engines.faithful import FaithfulTranslator
+from onsight.engines.faithful import Draft, FaithfulTranslator
+from onsight.engines.faults import SHORT_LINE
 from onsight.engines.protocol import Hypothesis
 from onsight.senses import english
-from onsight.senses.grammar import Grammar, StandIn
+from onsight.senses.grammar.protocol import Grammar, StandIn
 from onsight.senses.mentions import Mention
 from onsight.text.casing import capitalize
-from onsight.text.segments import Segment
+from onsight.text.segments import MASK, Segment
 from onsight.text.words import find_words, fold
 
 _ATTEMPTS = 2
@@ -25,7 +26,7 @@ class Replacement:
     mention: Mention
     term: str
     gender: str = ""
-    is_noun: bool = True
+    """Empty for a term that is no noun, or in a language with no stand-ins."""
     is_plural: bool = False
 
 
@@ -48,9 +49,8 @@ class _Carrier(NamedTuple):
 
     source: str
     pattern: str
-    gender: str | None = None
-    """Set for a stand-in noun."""
-    mask: str | None = None
+    is_stand_in: bool = False
+    is_mask: bool = False
 
 
 class Rewriter:
@@ -73,43 +73,45 @@ class Rewriter:
             for (index, carriers), draft in zip(
                 attempts, self._translator.translate(sources), strict=True
             ):
-                best = draft.hypotheses[0].log_probability
                 for hypothesis in draft.hypotheses:
                     if rewrite := self._swap_back(requests[index], carriers, hypothesis):
-                        cost = 0.7 * max(best - hypothesis.log_probability, 0) + 9 * bool(
-                            draft.problem
-                        )
+                        cost = _cost(requests[index], rewrite, draft)
                         options.setdefault(index, []).append((cost, rewrite))
             for index, found in options.items():
-                results[index] = self._best(requests[index], found)
+                results[index] = min(found, key=lambda option: option[0])[1]
         return results
 
     def _stand_ins(self, request: Request) -> Iterator[list[_Carrier]]:
         grammar = self._grammar
-        if grammar is None or not any(each.is_noun for each in request.replacements):
+        if grammar is None or not any(each.gender for each in request.replacements):
             return
-        unsure = any(each.is_noun and not each.gender for each in request.replacements)
         context = f"{request.segment.source} {request.hypothesis.text}"
-        for attempt in range(len(grammar.genders) if unsure else _ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             carriers: list[_Carrier] = []
             for each in request.replacements:
-                gender = each.gender or grammar.genders[attempt % len(grammar.genders)]
                 free = [
-                    carrier
-                    for stand_in in grammar.stand_ins(each.term, gender, each.is_plural)
-                    if each.is_noun and _is_free(stand_in, context, carriers)
-                    for carrier in [_stand_in_carrier(stand_in, gender, each.is_plural)]
+                    _stand_in_carrier(stand_in, each.is_plural)
+                    for stand_in in grammar.stand_ins(each.term, each.gender, each.is_plural)
+                    if each.gender and _is_free(stand_in, context, carriers)
                 ]
-                choice = attempt if each.gender else 0
-                carriers.append(free[choice % len(free)] if free else _term_carrier(each))
+                carriers.append(
+                    free[attempt % len(free)] if free else self._term_carrier(request, each)
+                )
             yield carriers
 
     def _terms(self, request: Request) -> Iterator[list[_Carrier]]:
-        yield [_term_carrier(each) for each in request.replacements]
+        yield [self._term_carrier(request, each) for each in request.replacements]
 
     def _masks(self, request: Request) -> Iterator[list[_Carrier]]:
-        numbered = enumerate(request.replacements, len(request.segment.masked) + 1)
-        yield [_Carrier(f"X{n}", rf"X{n}(?!\d)", mask=each.term) for n, each in numbered]
+        yield [_mask_carrier(request, each) for each in request.replacements]
+
+    def _term_carrier(self, request: Request, replacement: Replacement) -> _Carrier:
+        term = replacement.term
+        if MASK.search(term) or not all(
+            map(self._translator.engine.can_read, term.replace(" ", ""))
+        ):
+            return _mask_carrier(request, replacement)
+        return _Carrier(term, _term_pattern(term))
 
     def _swap_back(
         self, request: Request, carriers: list[_Carrier], hypothesis: Hypothesis
@@ -120,9 +122,9 @@ class Rewriter:
         for each, carrier, match in zip(request.replacements, carriers, matches, strict=True):
             if match is None:
                 return None
-            form = carrier.mask or match[0]
-            if carrier.gender and self._grammar:
-                form = self._grammar.inflect(each.term, carrier.gender, each.is_plural, match[1])
+            form = each.term if carrier.is_mask else match[0]
+            if carrier.is_stand_in and self._grammar:
+                form = self._grammar.inflect(each.term, each.gender, each.is_plural, match[1])
                 edits.append((match.start(), match.end(), form))
             forms.append(form)
             # The columns of the carrier become those of the words that it stood for.
@@ -134,22 +136,22 @@ class Rewriter:
             row, rows_before = len(find_words(text[:end])) - 1, len(find_words(text))
             text = _insert(text[:start], form, text[start]) + text[end:]
             attention = _splice(attention, row, 1, 1 + len(find_words(text)) - rows_before)
-        masks = tuple(carrier.mask for carrier in carriers if carrier.mask)
+        masks = tuple(each.term for each in request.replacements)
         segment = replace(request.segment, masked=request.segment.masked + masks)
         return Rewrite(segment, replace(hypothesis, text=text, attention=attention), forms)
 
-    def _best(self, request: Request, options: list[tuple[float, Rewrite]]) -> Rewrite:
-        """Prefer the variant that the engine likes and that changes the fewest other words."""
-        costs = [cost + other_changes(request, rewrite) for cost, rewrite in options]
-        if any(each.is_noun and not each.gender for each in request.replacements):
-            # With no gender to go by, the engine's ear decides.
-            source = _substitute(request, next(self._terms(request)))
-            pairs = [
-                (s, r.hypothesis.text) for _, r in options for s in (source, request.segment.source)
-            ]
-            scores = np.reshape(self._translator.engine.score(pairs), (-1, 2)).sum(axis=1)
-            costs = list(np.array(costs) - scores)
-        return options[int(np.argmin(costs))][1]
+
+def _cost(request: Request, rewrite: Rewrite, draft: Draft) -> float:
+    """Prefer the variant that the engine likes and that changes the fewest other words."""
+    loss = draft.hypotheses[0].log_probability - rewrite.hypothesis.log_probability
+    commas = rewrite.hypothesis.text.count(",") - request.segment.source.count(",")
+    is_short = len(find_words(request.segment.source)) <= SHORT_LINE
+    return (
+        0.7 * max(loss, 0)
+        + other_changes(request, rewrite)
+        + 3 * (is_short and commas > 0)
+        + 9 * bool(draft.problem)
+    )
 
 
 def other_changes(request: Request, rewrite: Rewrite) -> int:
@@ -173,15 +175,14 @@ def _term_pattern(term: str) -> str:
     return rf"(?:{start}){spelling}(?:e[mnrs]?|ern|[nsx])?(?![\p{{L}}\d])"
 
 
-def _term_carrier(replacement: Replacement) -> _Carrier:
-    # A term with digits could be taken for a mask, so it only ever travels as one.
-    has_digits = any(character.isdigit() for character in replacement.term)
-    return _Carrier(replacement.term, "(?!)" if has_digits else _term_pattern(replacement.term))
+def _mask_carrier(request: Request, replacement: Replacement) -> _Carrier:
+    number = len(request.segment.masked) + request.replacements.index(replacement) + 1
+    return _Carrier(f"X{number}", rf"X{number}(?!\d)", is_mask=True)
 
 
-def _stand_in_carrier(stand_in: StandIn, gender: str, is_plural: bool) -> _Carrier:
+def _stand_in_carrier(stand_in: StandIn, is_plural: bool) -> _Carrier:
     word = regex.sub("fe$", "ve", stand_in.english) + "s" if is_plural else stand_in.english
-    return _Carrier(word, rf"(?i){stand_in.pattern}(?![\p{{L}}-])", gender)
+    return _Carrier(word, rf"(?i){stand_in.pattern}(?![\p{{L}}-])", is_stand_in=True)
 
 
 def _is_free(stand_in: StandIn, context: str, taken: list[_Carrier]) -> bool:

@@ -1,8 +1,8 @@
 """The sense step: from the engine's drafts to sentences with the right words in them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from onsight.core.results import Change
@@ -11,9 +11,13 @@ from onsight.engines.faithful import Draft, FaithfulTranslator
 from onsight.senses.contradiction import Judge, Question
 from onsight.senses.evidence import Evidence
 from onsight.senses.glossary import Glossary
-from onsight.senses.grammar import grammar_for
-from onsight.senses.lexicon import Lexicon
-from onsight.senses.mentions import Mention, find_nouns, is_head_noun
+from onsight.senses.grammar.french import French
+from onsight.senses.grammar.gender import choose_gender
+from onsight.senses.grammar.german import German
+from onsight.senses.grammar.protocol import Grammar
+from onsight.senses.lexicon import Lexicon, Noun
+from onsight.senses.mentions import Mention
+from onsight.senses.nouns import NounFinder
 from onsight.senses.rewriting import (
     Replacement,
     Request,
@@ -22,10 +26,17 @@ from onsight.senses.rewriting import (
     has_term,
     other_changes,
 )
-from onsight.text.segments import Segment
+from onsight.text.segments import MASK, Segment
 from onsight.text.words import find_words
 from onsight.vision.embedder import Embedder
 from onsight.vision.vector_cache import Vector
+
+_GRAMMARS: dict[tuple[str, str], Callable[[Lexicon], Grammar]] = {
+    ("en", "de"): German,
+    ("en", "fr"): French,
+}
+_REMEMBERED_GENDERS = 10_000
+_MOST_OTHER_CHANGES = 3
 
 
 @dataclass
@@ -53,7 +64,9 @@ class SenseStep:
         self, translator: FaithfulTranslator, lexicon: Lexicon, glossary: Glossary, device: str
     ) -> None:
         self._translator, self._lexicon, self._glossary = translator, lexicon, glossary
-        self._grammar = grammar_for(lexicon)
+        grammar = _GRAMMARS.get((lexicon.source, lexicon.target))
+        self._grammar = grammar(lexicon) if grammar else None
+        self._gender: Callable[..., str] = lru_cache(_REMEMBERED_GENDERS)(choose_gender)
         self._rewriter = Rewriter(translator, self._grammar)
         self.embedder = Embedder(device)
 
@@ -99,24 +112,28 @@ class SenseStep:
         return _Choice(self._replacement(sentence, mention, best), before, margin)
 
     def _replacement(self, sentence: Sentence, mention: Mention, term: Term) -> Replacement:
-        gender = term.gender or (self._grammar.gender(term.target) if self._grammar else "")
-        is_name = term.target == term.source and not term.source.islower()
+        lexicon, entries = self._lexicon, self._lexicon.about(term.target)
         is_noun = (
-            not is_name
-            and is_head_noun(sentence.segment.source, mention, self._lexicon)
-            and (self._lexicon.target != "de" or not term.target.islower())
-            and (bool(gender) or not self._lexicon.about(term.target))
-            and not any(character.isdigit() for character in term.target)
+            (term.target != term.source or term.source.islower())
+            and not NounFinder(sentence.segment.source, lexicon).modifies_next(mention.last)
+            and (lexicon.target != "de" or not term.target.islower())
+            and (not entries or any(pair.is_noun in (None, True) for pair in entries))
+            and not MASK.search(term.target)
         )
-        # The plural in a row such as "shoes, Schuhe" is made already.
-        gender = (
-            "p"
-            if gender == "p" or (not gender and self._lexicon.singular(mention.lemma))
-            else gender
-        )
-        return Replacement(
-            mention, term.target, gender, is_noun, mention.is_plural or gender == "p"
-        )
+        if not is_noun:
+            return Replacement(mention, term.target)
+        # In a row such as "sneakers, Turnschuhe", the plural is made already.
+        is_made = lexicon.target == "de" and lexicon.singular(mention.lemma)
+        if is_made and not (self._grammar and self._grammar.genders(term.target)):
+            return Replacement(mention, term.target, term.gender or "p", term.gender in ("", "p"))
+        return self._noun(mention, Noun(term.target), mention.is_plural, term.gender)
+
+    def _noun(self, mention: Mention, noun: Noun, is_plural: bool, gender: str = "") -> Replacement:
+        if self._grammar:
+            engine = self._translator.engine
+            gender = gender or self._gender(noun.text, noun.gender, self._grammar, engine)
+            is_plural = is_plural or gender == "p" or self._grammar.is_plural(noun.text, gender)
+        return Replacement(mention, noun.text, gender, is_plural)
 
     def _add_contradictions(self, sentences: list[Sentence], choices: list[list[_Choice]]) -> None:
         questions = []
@@ -125,18 +142,17 @@ class SenseStep:
             mentions = [choice.replacement.mention for choice in found]
             questions += [
                 (found, Question(noun, source, hypotheses, sentence.picture))
-                for noun in find_nouns(source, hypotheses[0], self._lexicon)
+                for noun in NounFinder(source, self._lexicon).mentions(hypotheses[0])
                 if sentence.picture is not None
                 and not any(mention.first <= noun.first <= mention.last for mention in mentions)
             ]
-        verdicts = Judge(self._lexicon, self.evidence).judge(
+        verdicts = Judge(self._translator.engine, self._lexicon, self.evidence).judge(
             [question for _, question in questions]
         )
         for (found, question), verdict in zip(questions, verdicts, strict=True):
             if verdict:
-                noun, mention = verdict.noun, question.mention
-                gender = noun.gender or (self._grammar.gender(noun.text) if self._grammar else "")
-                replacement = Replacement(mention, noun.text, gender, True, verdict.is_plural)
+                mention = question.mention
+                replacement = self._noun(mention, verdict.rival.noun, verdict.rival.is_plural)
                 found.append(_Choice(replacement, mention.rendering, verdict.margin))
                 found.sort(key=lambda choice: choice.replacement.mention.first)
 
@@ -184,12 +200,15 @@ class SenseStep:
                 ]
 
     def _is_sound(self, request: Request, rewrite: Rewrite) -> bool:
-        """A sentence that falls apart with another noun in it had no noun there."""
+        """A change is not worth losing the rest of the sentence, unless the user asked for it."""
         if any(each.mention.lemma in self._glossary.senses for each in request.replacements):
             return True
-        return other_changes(request, rewrite) <= max(
-            4, len(find_words(request.segment.source)) // 3
+        names = (
+            word.text for word in find_words(request.segment.source)[1:] if word.text.istitle()
         )
+        before, after = request.hypothesis.text, rewrite.hypothesis.text
+        loses_name = any(name in before and name not in after for name in names)
+        return not loses_name and other_changes(request, rewrite) <= _MOST_OTHER_CHANGES
 
 
 def _request(sentence: Sentence, choices: list[_Choice]) -> Request:

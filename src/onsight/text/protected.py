@@ -18,7 +18,7 @@ _PATTERNS = (
     r"<!--(?s:.{0,20000}?)-->",
     r"(?i:<(?P<raw>script|style|code|pre|kbd|svg)\b(?s:.{0,20000}?)</(?P=raw)>)",
     r"(?:\b\w{1,20})?(?:<su[bp]>\w{1,20}</su[bp]>\w{0,20})+",
-    r"`[^`\n]{1,500}`",
+    r"`[^`\n]{1,500}`|^=[A-Za-z.]*[(\d].*",
     # Placeholders of Liquid, Jinja, ICU, shells and printf.
     r"\{\{.{0,500}?\}\}\}?|\{%.{0,500}?%\}|<%.{0,500}?%>|\[\[.{0,100}?\]\]",
     r"[$%#]?(?P<braces>\{(?:[^{}\n]{1,200}+|(?&braces)){0,20}+\})",
@@ -41,7 +41,7 @@ _PATTERNS = (
 )
 PROTECTED = "|".join(_PATTERNS)
 
-_PICTOGRAPH = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{So}--°]"
+_PICTOGRAPH = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{So}…--°]"
 ORNAMENT = rf"(?V1:(?:[0-9#*]\ufe0f?\u20e3|(?={_PICTOGRAPH})\X)+)"
 
 _WORD_OR_SIGN = regex.compile(r"[\p{L}\p{M}]+|\S")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -32,7 +33,11 @@ _SPECIAL = regex.compile(
     r"|(?P<entity>&#?\w{1,30};)"
     r"|(?P<boundary>[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029•|]|\\[nrt])"
 )
-_PLAINER = str.maketrans({"…": "...", "´": "'", "\u00ad": "", "\u200b": "", "\u2011": "-"})
+# The sentence splitter knows titles such as "Dr.", but not the abbreviations of shops.
+_ABBREVIATION = regex.compile(r"(?i)\b(?:approx|ca|max|min|incl|excl|qty|dia|pcs)\. $")
+# Models lose count in a long run of the same words, so each repeat is translated alone.
+_RUN = regex.compile(r"(?i)\b(\w{1,30}+(?: \w{1,30}+){0,2}?)(?:(\W{1,3})\1\b){3,}")
+_PLAINER = str.maketrans({"´": "'", "\u00ad": "", "\u200b": "", "\u2011": "-"})
 
 
 class Vocabulary(Protocol):
@@ -177,7 +182,7 @@ class _Splitter:
             # People end a sentence with an emoji in place of a full stop.
             ends_sentence = (
                 kind is _Kind.ORNAMENT
-                and self._expand(match[0]) not in "™®©"
+                and self._expand(match[0]) not in "™®©…"
                 and regex.match(r" \p{Lu}", flat, pos=at + 1)
                 and len(find_words(flat[max(start, at - 50) : at])) > 1
             )
@@ -191,11 +196,10 @@ class _Splitter:
         for sentence in sentencex.segment(self._language, line)[:-1]:
             found = line.find(sentence, cursor)
             cursor = found + len(sentence) if found >= 0 else cursor
-            # A short word before a digit is an abbreviation: "Approx. 5 left".
-            if not (regex.search(r"\b\p{L}{1,6}\. $", sentence) and line[cursor:][:1].isdigit()):
-                yield from _shorten(line[start:cursor])
+            if not _ABBREVIATION.search(sentence):
+                yield from _cut_runs(line[start:cursor])
                 start = cursor
-        yield from _shorten(line[start:])
+        yield from _cut_runs(line[start:])
 
     def _prose(self, sentence: str) -> tuple[int, int]:
         """Find the part between leading and trailing space, bullets, ornaments and outer tags."""
@@ -265,6 +269,12 @@ class _Splitter:
                 text = f"{text} " if opens else f" {text}"
             marks.append(Mark(text, after if opens else before, opens, span.pair))
         return source.rstrip(), tuple(masked), tuple(marks)
+
+
+def _cut_runs(sentence: str) -> Iterator[str]:
+    cuts = [cut for run in _RUN.finditer(sentence) for cut in run.ends(2)]
+    for start, end in pairwise([0, *cuts, len(sentence)]):
+        yield from _shorten(sentence[start:end])
 
 
 def _shorten(sentence: str) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""What it takes to make a sentence agree with a new noun, in each language that has it."""
