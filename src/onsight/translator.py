@@ -17,6 +17,7 @@ from onsight.formats.glossary import read_glossary
 from onsight.senses.freedict import load_lexicon
 from onsight.senses.glossary import Glossary
 from onsight.senses.step import SenseStep, Sentence
+from onsight.text.frequency import preload
 from onsight.text.segments import Segment, check_length, split_text
 from onsight.vision.pictures import Picture
 from onsight.vision.vector_cache import Vector
@@ -108,6 +109,7 @@ class Translator:
         rows = [split_text(text, self.source, self._engine) for text, _ in chunk]
         pictures = self._embed([image for _, image in chunk])
         sources = [part.source for row in rows for part in row if isinstance(part, Segment)]
+        preload(self.source, self.target)
         drafts = iter(self._faithful.translate(sources))
         sentences = [
             [

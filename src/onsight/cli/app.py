@@ -1,5 +1,6 @@
 """The `onsight` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -64,3 +65,6 @@ def main() -> None:
     except OSError as error:
         log.error("Error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
         sys.exit(REFUSED)
+    finally:
+        # Spares the interpreter a last, slow walk through the models' objects.
+        gc.freeze()

@@ -13,6 +13,7 @@ from onsight.text.casing import capitalize
 from onsight.text.segments import MASK
 from onsight.text.words import find_words
 
+_FRAGMENT = 5
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
@@ -75,6 +76,8 @@ class FaithfulTranslator:
         options: dict[str, list[_Option]] = {sentence: [] for sentence in sentences}
         pending = list(options)
         for attempt in range(len(_WAYS)):
+            if not pending:
+                break
             ways = [_way(sentence, attempt) for sentence in pending]
             framed = [way(sentence) for way, sentence in zip(ways, pending, strict=True)]
             for sentence, way, found in zip(
@@ -87,15 +90,7 @@ class FaithfulTranslator:
                     extra_cost = 0.1 * attempt + 0.15 * max(loss, 0)
                     options[sentence].append(self._option(sentence, hypothesis, extra_cost))
                 options[sentence].sort(key=lambda option: option.cost)
-            # A small doubt is worth one more try; a real fault is worth all of them.
-            pending = [
-                sentence
-                for sentence in pending
-                if options[sentence][0].problem
-                or (
-                    attempt == 0 and _is_short(sentence) and options[sentence][0].fault_weight > 0.3
-                )
-            ]
+            pending = [s for s in pending if _is_worth_retrying(s, options[s][0], attempt)]
         return options
 
     def _option(self, sentence: str, hypothesis: Hypothesis, extra_cost: float) -> _Option:
@@ -137,13 +132,19 @@ class FaithfulTranslator:
         return whole._replace(problem=next(filter(None, problems), None))
 
 
-def _is_short(sentence: str) -> bool:
-    return len(find_words(sentence)) <= SHORT_LINE
+def _is_title(sentence: str) -> bool:
+    is_short = len(find_words(sentence)) <= SHORT_LINE
+    return is_short and not sentence.endswith((".", "!", "?", '"', "”"))
 
 
 def _way(sentence: str, attempt: int) -> Callable[[str], str]:
-    is_title = _is_short(sentence) and not sentence.endswith((".", "!", "?", '"', "”"))
-    return _WAYS[1 - attempt if is_title and attempt < 2 else attempt]
+    return _WAYS[1 - attempt if attempt < 2 and _is_title(sentence) else attempt]
+
+
+def _is_worth_retrying(sentence: str, best: _Option, attempt: int) -> bool:
+    """A real fault is worth every way; a small doubt about a fragment is worth one more."""
+    is_fragment = _is_title(sentence) or len(find_words(sentence)) <= _FRAGMENT
+    return bool(best.problem) or (attempt == 0 and is_fragment and best.fault_weight > 0.3)
 
 
 def _unframe(sentence: str, text: str) -> str:

@@ -58,10 +58,11 @@ class PretrainedEngine:
         for start in range(0, len(sources), size):
             batch = by_length[start : start + size]
             pending |= zip(batch, self._submit([subwords[index] for index in batch]), strict=True)
-        return [
-            self._hypotheses(pending[index].result(), source, subwords[index])
-            for index, source in enumerate(sources)
-        ]
+        found = {
+            index: self._hypotheses(future.result(), sources[index], subwords[index])
+            for index, future in pending.items()
+        }
+        return [found[index] for index in range(len(sources))]
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         results = self._model.score_batch(

@@ -1,5 +1,6 @@
 """How common words are."""
 
+import threading
 from functools import cache, lru_cache
 
 # On the Zipf scale, 3 is once in a million words and 6 once in a thousand.
@@ -20,6 +21,12 @@ def has_frequencies(language: str) -> bool:
 
     # These three need word segmenters that wordfreq does not install.
     return language in wordfreq.available_languages().keys() - {"zh", "ja", "ko"}
+
+
+@cache
+def preload(*languages: str) -> None:
+    """Start loading the lists, so that it happens while a model runs."""
+    threading.Thread(target=lambda: [zipf("a", language) for language in languages]).start()
 
 
 def is_function_word(word: str, language: str) -> bool:

@@ -1,0 +1,59 @@
+"""Measure what the picture gains on ambiguous words, and what it costs on ordinary captions.
+
+python benchmarks/quality.py [--split test_2016_flickr]
+"""
+
+import argparse
+
+from common import data_folder, multi30k_photos
+
+from onsight import Translator
+from onsight.core.examples import ContrastiveExample, SenseExample
+from onsight.experiments.probes import Accuracy, contrastive_probe, sense_probe
+from onsight.formats.probe_sets import read_senses
+from onsight.metrics import evaluate
+
+FRAMES = {"de": "Auf dem Foto ist Folgendes: {}.", "fr": "Sur la photo, on voit ceci : {}."}
+
+
+def contrastive(example: SenseExample, frame: str) -> ContrastiveExample:
+    words = example.right[0], example.wrong[0]
+    return ContrastiveExample(example.text, example.image, *map(frame.format, words))
+
+
+def show(name: str, accuracy: Accuracy) -> None:
+    print(
+        f"  {name} accuracy, {accuracy.rows} rows: {accuracy.right_pictures:.1f}%; shuffled "
+        f"{accuracy.shuffled_pictures:.1f}%; no pictures {accuracy.no_pictures:.1f}%",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--split", action="append", help="of Multi30k; val by default")
+    arguments = parser.parse_args()
+    for target, frame in FRAMES.items():
+        print(f"English to {target}")
+        translator = Translator(target)
+        examples = read_senses(data_folder() / "senses" / f"dev.en-{target}.jsonl")
+        show("sense", sense_probe(translator, examples))
+        show(
+            "contrastive", contrastive_probe(translator, [contrastive(e, frame) for e in examples])
+        )
+        for split in arguments.split or ["val"]:
+            texts, photos, references = zip(*multi30k_photos(split, target), strict=True)
+            blind = list(translator.translate_all((text, None) for text in texts))
+            seeing = list(translator.translate_all(zip(texts, photos, strict=True)))
+            systems = {"text": [r.text for r in blind], "photos": [r.text for r in seeing]}
+            scores = evaluate(systems, references, lang=target, metrics=["bleu"])
+            print(
+                f"  BLEU on {len(texts)} {split} photos: {scores['photos']['bleu'].mean:.2f}; "
+                f"no pictures {scores['text']['bleu'].mean:.2f}; "
+                f"p {scores['photos']['bleu'].p['text']:.3f}; "
+                f"{sum(bool(result.changes) for result in seeing)} changed"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Real models, shared by the whole run, and a command line that runs in this process."""
+
+import io
+import json
+import os
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import onsight.translator
+from onsight import Translator
+from onsight.cli.app import main
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+# No test may reach FreeDict's own servers.
+os.environ["ONSIGHT_FREEDICT_URL"] = ""
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _load_each_engine_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            onsight.translator, "PretrainedEngine", cache(onsight.translator.PretrainedEngine)
+        )
+        yield
+
+
+@pytest.fixture(scope="session")
+def german():
+    return Translator("de")
+
+
+@pytest.fixture(scope="session")
+def french():
+    return Translator("fr")
+
+
+@pytest.fixture(scope="session")
+def debian_dictionaries():
+    for pair in ("eng-deu", "eng-fra", "fra-eng", "deu-fra", "fra-deu"):
+        if not Path(f"/usr/share/dictd/freedict-{pair}.index").exists():
+            pytest.skip(f"Debian's dict-freedict-{pair} is not installed")
+
+
+@pytest.fixture
+def no_dictionaries(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_DIRS", str(tmp_path))
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("ONSIGHT_DATA"):
+        pytest.skip("ONSIGHT_DATA does not name a folder of real data")
+    return Path(os.environ["ONSIGHT_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def night():
+    """A drawing of a flying bat."""
+    return EXAMPLES / "night.png"
+
+
+@pytest.fixture(scope="session")
+def sport():
+    """A drawing of a baseball bat."""
+    return EXAMPLES / "sport.png"
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd, tmp_path):
+    """Run `onsight` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["onsight", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as end:
+            main()
+        return Outcome(end.value.code, *capfd.readouterr())
+
+    return run

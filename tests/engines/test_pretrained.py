@@ -1,0 +1,178 @@
+"""The engine against `transformers`, on t5-base and on tiny models of the other families."""
+
+import json
+import random
+
+import ctranslate2
+import pytest
+import sentencepiece
+import torch
+import transformers
+
+from onsight import OnsightError, Translator
+from onsight.engines import conversion
+from onsight.engines.pretrained import PretrainedEngine
+
+WORDS = {
+    "red": "rojo",
+    "dog": "perro",
+    "cat": "gato",
+    "big": "grande",
+    "sees": "mira",
+    "old": "viejo",
+}
+TINY = {
+    **dict.fromkeys(["encoder_layers", "decoder_layers"], 1),
+    **dict.fromkeys(["encoder_attention_heads", "decoder_attention_heads"], 2),
+    **dict.fromkeys(["encoder_ffn_dim", "decoder_ffn_dim", "d_model"], 64),
+    "dropout": 0.0,
+    "scale_embedding": True,
+}
+
+
+def train_subwords(path, words):
+    with path.open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter([" ".join(words)] * 50),
+            model_writer=file,
+            model_type="bpe",
+            vocab_size=100,
+            hard_vocab_limit=False,
+            minloglevel=2,
+        )
+    model = sentencepiece.SentencePieceProcessor(model_file=str(path))
+    return [model.id_to_piece(index) for index in range(3, len(model))]
+
+
+def teach_and_save(model, tokenizer, folder):
+    """Teach word-for-word translation of short sentences."""
+    chance = random.Random(0)
+    optimizer = torch.optim.Adam(model.parameters(), 3e-3)
+    for _ in range(300):
+        sentences = [chance.sample(list(WORDS), 3) for _ in range(32)]
+        targets = [" ".join(WORDS[word] for word in sentence) for sentence in sentences]
+        batch = tokenizer(list(map(" ".join, sentences)), text_target=targets, return_tensors="pt")
+        model(**batch).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def write_vocabulary(folder, tokens):
+    numbered = {token: index for index, token in enumerate(dict.fromkeys(tokens))}
+    (folder / "vocab.json").write_text(json.dumps(numbered))
+    return str(folder / "vocab.json")
+
+
+@pytest.fixture(scope="module")
+def marian(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marian")
+    source, target = folder / "source.spm", folder / "target.spm"
+    pieces = [*train_subwords(source, WORDS), *train_subwords(target, WORDS.values())]
+    vocabulary = write_vocabulary(folder, ["</s>", "<unk>", *pieces, "<pad>"])
+    tokenizer = transformers.MarianTokenizer(str(source), str(target), vocabulary)
+    pad = tokenizer.pad_token_id
+    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+    torch.manual_seed(0)
+    model = transformers.MarianMTModel(transformers.MarianConfig(vocab_size=pad + 1, **ids, **TINY))
+    # As in OPUS-MT, the decoder starts from a vector of zeros.
+    model.get_input_embeddings().weight.register_hook(
+        lambda g: g.index_fill(0, torch.tensor(pad), 0)
+    )
+    return teach_and_save(model, tokenizer, folder)
+
+
+@pytest.fixture(scope="module")
+def m2m(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("m2m")
+    subwords = folder / "sentencepiece.bpe.model"
+    pieces = train_subwords(subwords, [*WORDS, *WORDS.values()])
+    vocabulary = write_vocabulary(folder, ["<s>", "<pad>", "</s>", "<unk>", *pieces])
+    tokenizer = transformers.M2M100Tokenizer(
+        vocabulary, str(subwords), src_lang="en", tgt_lang="es"
+    )
+    size = max(tokenizer.lang_code_to_id.values()) + 1 + tokenizer.num_madeup_words
+    torch.manual_seed(0)
+    config = transformers.M2M100Config(
+        vocab_size=size, encoder_layerdrop=0, decoder_layerdrop=0, **TINY
+    )
+    return teach_and_save(transformers.M2M100ForConditionalGeneration(config), tokenizer, folder)
+
+
+@pytest.fixture
+def own_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("ONSIGHT_CACHE", str(tmp_path))
+
+
+@pytest.mark.parametrize("family", ["marian", "m2m"])
+def test_a_model_folder_translates_and_scores_as_transformers_does(family, request, own_cache):
+    folder = request.getfixturevalue(family)
+    translator = Translator("es", model=folder)
+    assert translator.translate("dog sees cat").text == "perro mira gato"
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    batch = tokenizer("dog sees cat", text_target="gato mira perro", return_tensors="pt")
+    steps = model(**batch).logits.log_softmax(-1).gather(2, batch["labels"][..., None]).flatten()
+    expected = steps[family == "m2m" :].sum().item()
+    assert translator.score("dog sees cat", ["gato mira perro"]) == pytest.approx(
+        [expected], rel=0.05
+    )
+
+
+def test_other_pairs_default_to_opus_mt_which_is_converted_once(marian, own_cache, monkeypatch):
+    asked = []
+    monkeypatch.setattr(conversion, "download_model", lambda name, _: asked.append(name) or marian)
+    assert PretrainedEngine("en", "es").translate(["old red dog"])[0][0].text == "viejo rojo perro"
+    assert set(asked) == {"Helsinki-NLP/opus-mt-en-es"}
+    asked.clear()
+    PretrainedEngine("en", "es")
+    assert asked == []
+
+
+def test_a_pair_with_no_model_says_what_to_pass(own_cache, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(OnsightError, match=r"No model for en to tlh.*--model"):
+        Translator("tlh")
+
+
+def test_models_that_cannot_do_the_job_are_refused(tmp_path):
+    with pytest.raises(OnsightError, match="does not translate en to es"):
+        Translator("es", model="google-t5/t5-base")
+    with pytest.raises(OnsightError, match="no such model folder"):
+        Translator("de", model=tmp_path / "missing")
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(OnsightError, match="is a bert model"):
+        Translator("de", model=tmp_path)
+
+
+def test_a_gpu_that_fails_its_trial_is_not_used(monkeypatch):
+    real = ctranslate2.Translator
+
+    class Broken:
+        def translate_batch(self, *_, **__):
+            raise RuntimeError("Library libcublas.so.12 is not found")
+
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(
+        ctranslate2,
+        "Translator",
+        lambda path, device="cpu", **k: Broken() if device == "cuda" else real(path, **k),
+    )
+    assert PretrainedEngine("en", "de").translate(["A dog."])[0][0].text == "Ein Hund."
+    with pytest.raises(OnsightError, match="libcublas"):
+        PretrainedEngine("en", "de", device="cuda")
+
+
+def test_batched_equals_single_and_scoring_gives_the_beam_score():
+    engine = PretrainedEngine("en", "de")
+    sources = ["A dog runs.", "Two women are drinking tea in a garden.", "The car is red."]
+    for source, (best, *_) in zip(sources, engine.translate(sources), strict=True):
+        assert best.text == engine.translate([source])[0][0].text
+        assert engine.score([(source, best.text)]) == pytest.approx([best.log_probability], abs=0.3)
+
+
+def test_romanian_has_a_default_model():
+    assert "câine" in Translator("ro").translate("A dog runs on the beach.").text

@@ -1,0 +1,42 @@
+"""A real process, killed in the middle of a job."""
+
+import subprocess
+import sys
+import time
+
+from onsight.core.cache import cache_folder
+
+
+def test_a_killed_job_goes_on_and_leaves_nothing_half_written(tmp_path, german):
+    # Numbers pass through at once, so the first chunks are done long before the last.
+    texts = [*map(str, range(800)), *(f"A man has {n} dogs at home." for n in range(100, 160))]
+    (tmp_path / "a.en").write_text("\n".join(texts))
+    (tmp_path / "a.de").write_text("earlier output")
+    command = [sys.executable, "-m", "onsight", "translate", "a.en", "--to", "de", "-o", "a.de"]
+    others = set(cache_folder("jobs").iterdir())
+
+    def rows_done():
+        journals = set(cache_folder("jobs").iterdir()) - others
+        return sum(path.read_bytes().count(b"\n") for path in journals)
+
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while rows_done() < 700 and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.de", "a.en"]
+    assert (tmp_path / "a.de").read_text() == "earlier output"
+
+    texts[500] = "A cat."
+    (tmp_path / "a.en").write_text("\n".join(texts))
+    again = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "Going on after 500 of 860 rows" in again.stderr
+    expected = [result.text for result in german.translate_all((text, None) for text in texts)]
+    assert (tmp_path / "a.de").read_text().splitlines() == expected
+    assert rows_done() == 0
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "onsight", "translate", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert loaded.isdisjoint({"numpy", "torch", "ctranslate2", "sacrebleu"})
