@@ -10,6 +10,8 @@ from onsight.text.words import find_words
 
 
 class Stubborn:
+    is_poor_at_titles = False
+
     def __init__(self, answer, attention):
         self.answer, self.attention = answer, attention
 
@@ -32,6 +34,7 @@ def draft(source, answer, attention=0.4):
     [
         ("Great for travel.", "Sehr freundliches Personal.", 0.03, "invented"),
         ("Very soft.", "Das Hotel liegt sehr zentral und ist gut zu erreichen.", 0.4, "invented"),
+        ("Very roomy.", "Die Zimmer sind groß, hell und sauber.", 0.4, "invented"),
         ("Silver earrings", "Silver earrings", 0.4, "untranslated"),
         ("A box of 48 pens.", "Eine Schachtel Stifte.", 0.4, "number"),
         ("A rich breakfast.", "Reichhaltig und reichhaltig.", 0.4, "repeats"),

@@ -26,6 +26,7 @@ TINY = {
     **dict.fromkeys(["encoder_attention_heads", "decoder_attention_heads"], 2),
     **dict.fromkeys(["encoder_ffn_dim", "decoder_ffn_dim", "d_model"], 64),
     "dropout": 0.0,
+    "init_std": 0.1,
     "scale_embedding": True,
 }
 

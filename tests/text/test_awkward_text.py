@@ -1,6 +1,7 @@
 """Text that breaks a bare model, through the real one."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
@@ -30,7 +31,7 @@ from onsight import OnsightError
             ["Tür", "Wand"],
         ),
         ("A house.\r\n\r\n  A garden.\tA tree.", ["\r\n\r\n  ", "\t"], ["Haus", "Garten", "Baum"]),
-        ("Bread &amp; butter on a table", ["&amp;"], ["Brot", "Tisch"]),
+        ("An H&amp;M shirt on a table", ["H&amp;M"], ["Tisch"]),
         ("Use the X2 cable with the X1 camera.", ["X1", "X2"], ["Kabel", "Kamera"]),
         ("#sunset at the beach with @anna", ["#sunset", "@anna"], ["Strand"]),
         ("A glass of H<sub>2</sub>O and a lemon", ["H<sub>2</sub>O"], ["Glas", "Zitrone"]),
@@ -61,7 +62,6 @@ def test_capitals_stay_capitals_and_protected_spans_keep_their_case(german):
     [
         ("A <b>red</b> car", "Une voiture <b>rouge</b>"),
         ("A **red** car", "Une voiture **rouge**"),
-        ("<i>A red</i> <u>car</u>", None),
         (
             "<p>The dog.</p><p><b>The cat. The horse.</b></p>",
             "<p>Le chien.</p><p><b>Le chat. Le cheval.</b></p>",
@@ -69,9 +69,14 @@ def test_capitals_stay_capitals_and_protected_spans_keep_their_case(german):
     ],
 )
 def test_markup_follows_its_words(french, text, expected):
-    output = french.translate(text).text
-    assert output == (expected or output)
-    assert re.sub(r"<(\w)>[^<]*</\1>", "", re.sub(r"<(\w)>[^<]*</\1>", "", output)).count("<") == 0
+    assert french.translate(text).text == expected
+
+
+def test_elements_stay_well_nested_when_words_change_places(french):
+    output = french.translate("<i>A red</i> <u>car</u> and <b>a <s>blue</s> door</b>").text
+    assert [element.tag for element in ElementTree.fromstring(f"<p>{output}</p>").iter()] == list(
+        "piubs"
+    )
 
 
 def test_long_text_is_split_and_never_cut(german):
@@ -89,6 +94,7 @@ def test_repetition_keeps_its_count(german):
     [
         ("Easy to clean.", "reinigen"),
         ("Nice and quiet.", "ruhig"),
+        ("Very spacious.", "Sehr geräumig."),
         ("Great gift idea.", "Geschenk"),
     ],
 )

@@ -53,13 +53,11 @@ def translate(
     """Translate a text or a file, and let the pictures choose the sense of each word."""
     from onsight.cli.progress import show_progress
     from onsight.core.atomic import check_destinations
-    from onsight.core.languages import language_code
     from onsight.formats.document import Columns
     from onsight.formats.textfile import STANDARD_STREAM
     from onsight.jobs.source import Reading, Source
     from onsight.jobs.translation import translate_file
 
-    language_code(target)
     output = None if output == STANDARD_STREAM else output
     others = [path for path in (glossary, image) if path]
     if text is not None:
@@ -82,13 +80,14 @@ def translate(
     rows = Source(file or STANDARD_STREAM, Reading(columns, image_list, images, format, encoding))
     check_destinations([*rows.paths, *others], [output, report])
     rows.check_output_name(output)
-    if rows.row_count and not rows.picture_count and not no_images:
-        if images:
-            raise OnsightError(
-                f"{rows.file.name}: names no pictures. Give --image-list or --image-column."
-            )
-        log.info("%s names no pictures, so its text is translated alone.", rows.file.name)
+    is_blind = rows.row_count and not rows.picture_count and not no_images
+    if is_blind and images:
+        raise OnsightError(
+            f"{rows.file.name}: names no pictures. Give --image-list or --image-column."
+        )
     translator = options.translator(context)
+    if is_blind:
+        log.info("%s names no pictures, so its text is translated alone.", rows.file.name)
     # A bar would tear the lines that go to the same terminal.
     with show_progress(
         rows.file.name, rows.row_count, bool(output) or not sys.stdout.isatty()

@@ -74,6 +74,13 @@ def _convert(source: Path, folder: Path) -> None:
     is_t5 = json.loads((source / "config.json").read_bytes())["model_type"] == "t5"
 
     class AligningConverter(TransformersConverter):  # type: ignore[misc]
+        def load_tokenizer(self, *arguments: Any, **options: Any) -> Any:
+            # The converter expects M2M-100's language tags in the vocabulary, which omits them.
+            tokenizer = super().load_tokenizer(*arguments, **options)
+            vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+            tokenizer.get_vocab = lambda: vocabulary
+            return tokenizer
+
         def _load(self) -> Any:
             # Attention follows the word being translated in T5's middle layer,
             # and in the last but one elsewhere (Garg et al. 2019). 0 averages all heads.

@@ -14,6 +14,7 @@ from onsight.text.segments import MASK
 from onsight.text.words import find_words
 
 _FRAGMENT = 5
+_SUBJECT = regex.compile(r"(?i)(?:an?|the|this|i|you|he|she|it|we|they)\b")
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
@@ -78,7 +79,7 @@ class FaithfulTranslator:
         for attempt in range(len(_WAYS)):
             if not pending:
                 break
-            ways = [_way(sentence, attempt) for sentence in pending]
+            ways = [self._way(sentence, attempt) for sentence in pending]
             framed = [way(sentence) for way, sentence in zip(ways, pending, strict=True)]
             for sentence, way, found in zip(
                 pending, ways, self.engine.translate(framed), strict=True
@@ -92,6 +93,10 @@ class FaithfulTranslator:
                 options[sentence].sort(key=lambda option: option.cost)
             pending = [s for s in pending if _is_worth_retrying(s, options[s][0], attempt)]
         return options
+
+    def _way(self, sentence: str, attempt: int) -> Callable[[str], str]:
+        list_first = self.engine.is_poor_at_titles and _is_title(sentence)
+        return _WAYS[1 - attempt if list_first and attempt < 2 else attempt]
 
     def _option(self, sentence: str, hypothesis: Hypothesis, extra_cost: float) -> _Option:
         faults = sorted(self._inspector.faults(sentence, hypothesis), key=lambda f: -f.weight)
@@ -133,12 +138,11 @@ class FaithfulTranslator:
 
 
 def _is_title(sentence: str) -> bool:
-    is_short = len(find_words(sentence)) <= SHORT_LINE
-    return is_short and not sentence.endswith((".", "!", "?", '"', "”"))
-
-
-def _way(sentence: str, attempt: int) -> Callable[[str], str]:
-    return _WAYS[1 - attempt if attempt < 2 and _is_title(sentence) else attempt]
+    """Tell a title, or a selling point such as "Very soft.", from a sentence."""
+    words = find_words(sentence)
+    if sentence.endswith("."):
+        return len(words) <= 3 and not _SUBJECT.match(sentence)
+    return len(words) <= SHORT_LINE and not sentence.endswith(("!", "?", '"', "”"))
 
 
 def _is_worth_retrying(sentence: str, best: _Option, attempt: int) -> bool:

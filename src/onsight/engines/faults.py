@@ -1,5 +1,6 @@
 """Signs that a hypothesis is not a translation of its source."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _INVENTED_RUN = 4
 _UNSPACED_LANGUAGES = frozenset({"zh", "ja", "ko", "th"})
 _NUMBER = regex.compile(r"(?<![X\d])\d+(?!\d|[ :]?\d*\s?[apAP]\.?[mM]\b)")
 _STUTTER = regex.compile(r"(?i)(\p{L}{3,20}[ ,-]{0,2})\1\1")
+_COMPOUND = regex.compile(r"\p{L}+(?:-\p{L}+)*")
 _QUOTED = regex.compile(r"\"[^\"]*\"|“[^”]*”")
 
 
@@ -66,7 +68,7 @@ class Inspector:
             yield _INVENTED
         yield from self._copied_words(source, words, output)
         if len(words) <= SHORT_LINE:
-            yield from self._short_line_faults(words, output)
+            yield from self._short_line_faults(words, output, hypothesis.text)
 
     def _length_faults(self, source: str, hypothesis: Hypothesis) -> Iterator[Fault]:
         if _UNSPACED_LANGUAGES.isdisjoint((self.source_language, self.target_language)):
@@ -91,10 +93,14 @@ class Inspector:
         ]
         if copied:
             yield Fault(len(copied) * (1 if len(words) <= SHORT_LINE else 0.3))
-        if 2 * len(copied) >= sum(len(word) > 2 for word in words) and copied:
+        long = [word for word in words if len(word) > 2]
+        verbatim = [word for word in long if word.lower() in kept]
+        if copied and 2 * len(verbatim if len(words) <= SHORT_LINE else copied) > len(long):
             yield _UNTRANSLATED
 
-    def _short_line_faults(self, words: list[str], output: list[str]) -> Iterator[Fault]:
+    def _short_line_faults(self, words: list[str], output: list[str], text: str) -> Iterator[Fault]:
+        if (added := self._added_words(words, text)) > 0:
+            yield _INVENTED if added >= max(2, len(words) / 2) else Fault(0.5 * added)
         covered = self._coverage(words, output)
         if not all(covered):
             yield Fault(0.6 * covered.count(False))
@@ -103,6 +109,22 @@ class Inspector:
         # An article before a title that had none.
         if zipf(output[0], self.target_language) > 6.8 and zipf(words[0], self.source_language) < 6:
             yield Fault(0.4)
+
+    def _added_words(self, words: list[str], text: str) -> int:
+        """Count the content words of the output for which no source word is left to account."""
+        content = [
+            found
+            for found in _COMPOUND.findall(MASK.sub(" ", text))
+            if not is_function_word(found, self.target_language)
+        ]
+        accounted, spare = set(), 0
+        for word in words:
+            known = (word, *self.look_up(word))
+            own = {found for found in content if any(_renders(found, wanted) for wanted in known)}
+            accounted |= own
+            spare += not own and not is_function_word(word, self.source_language)
+        # A word that the dictionary cannot place may have become a phrase.
+        return len(set(content) - accounted) - math.ceil(1.5 * spare)
 
     def _is_confirmed(self, words: list[str], output: list[str]) -> bool:
         covered = self._coverage(words, output)

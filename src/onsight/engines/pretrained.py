@@ -45,6 +45,7 @@ class PretrainedEngine:
         self._prompt = find_prompt(name, config, self._ranks, self._split_source, source, target)
         self._model = _load(folder, device)
         self.identity = f"{folder.name} {source} {target}"
+        self.is_poor_at_titles = config["model_type"] == "t5"
         self._readable: dict[str, bool] = {}
 
     def translate(self, sources: Sequence[str]) -> list[list[Hypothesis]]:

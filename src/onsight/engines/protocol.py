@@ -24,6 +24,8 @@ class Hypothesis:
 class Engine(Vocabulary, Protocol):
     identity: str
     """Changes whenever the output might."""
+    is_poor_at_titles: bool
+    """The model is known to copy or invent when a short text is no sentence."""
 
     def translate(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
         """Return each sentence's hypotheses, best first."""

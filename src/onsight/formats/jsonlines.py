@@ -47,7 +47,9 @@ def read_objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
             fields = json.loads(line, parse_int=str, parse_float=str, strict=False)
         except (json.JSONDecodeError, RecursionError) as error:
             cause = getattr(error, "msg", "it is nested too deeply")
-            raise OnsightError(f"{file.name}, line {number}: is not JSON ({cause}).") from None
+            raise OnsightError(
+                f"{file.name}, line {number}: is not JSON ({cause}). Each line must be one object."
+            ) from None
         if not isinstance(fields, dict):
             raise OnsightError(f"{file.name}, line {number}: is not a JSON object.")
         yield number, fields

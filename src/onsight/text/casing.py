@@ -53,7 +53,7 @@ def ordinary_case(sentence: str, usual_case: Callable[[str], str | None]) -> tup
         # An unknown word may be a brand, and so may the words after one: Nike Air Max.
         if recased != word and (usual is None or names):
             spellings[word.lower()] = word
-        return capitalize(recased) if match.start() == 0 else recased
+        return capitalize(recased) if match.start() == 0 and word[0].isupper() else recased
 
     return _LETTERS.sub(recase, sentence), Casing(all_capitals, tuple(shouted), spellings)
 

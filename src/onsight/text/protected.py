@@ -42,7 +42,7 @@ _PATTERNS = (
 PROTECTED = "|".join(_PATTERNS)
 
 _PICTOGRAPH = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{So}…--°]"
-ORNAMENT = rf"(?V1:(?:[0-9#*]\ufe0f?\u20e3|(?={_PICTOGRAPH})\X)+)"
+ORNAMENT = rf"(?V1:(?:\x1b\[[\d;]*m|[0-9#*]\ufe0f?\u20e3|(?={_PICTOGRAPH})\X)+)"
 
 _WORD_OR_SIGN = regex.compile(r"[\p{L}\p{M}]+|\S")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}]")
