@@ -14,6 +14,7 @@ from hypothesis import settings
 import onsight.translator
 from onsight import Translator
 from onsight.cli.app import main
+from onsight.senses.freedict import load_lexicon
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -44,9 +45,11 @@ def french():
 
 @pytest.fixture(scope="session")
 def debian_dictionaries():
-    for pair in ("eng-deu", "eng-fra", "fra-eng", "deu-fra", "fra-deu"):
-        if not Path(f"/usr/share/dictd/freedict-{pair}.index").exists():
-            pytest.skip(f"Debian's dict-freedict-{pair} is not installed")
+    if not all(
+        load_lexicon("en", target).genders(noun)
+        for target, noun in [("de", "Hut"), ("fr", "batte")]
+    ):
+        pytest.skip("FreeDict's dictionaries are not installed; see the README")
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from onsight.core.cache import fingerprint
@@ -12,13 +12,15 @@ from onsight.core.results import Result
 from onsight.core.terms import Term
 from onsight.engines.faithful import FaithfulTranslator
 from onsight.engines.faults import Inspector
-from onsight.engines.pretrained import PretrainedEngine
+from onsight.engines.pretrained import BEAM, PretrainedEngine
 from onsight.formats.glossary import read_glossary
+from onsight.senses.evidence import Evidence
 from onsight.senses.freedict import load_lexicon
 from onsight.senses.glossary import Glossary
-from onsight.senses.step import SenseStep, Sentence
+from onsight.senses.step import Outcome, SenseStep, Sentence
 from onsight.text.frequency import preload
 from onsight.text.segments import Segment, check_length, split_text
+from onsight.vision.embedder import Embedder
 from onsight.vision.pictures import Picture
 from onsight.vision.vector_cache import Vector
 
@@ -26,7 +28,6 @@ DEVICES = ("auto", "cpu", "cuda")
 # Rows are taken in chunks and sorted by length: about 256 captions, or 128 with pictures.
 _CHUNK_WORK = 41_000
 _ROW_WORK, _PICTURE_WORK = 100, 160
-_ALTERNATIVES = 3
 # The engine dislikes rare words far more than a picture can like them.
 _ENGINE_WEIGHT = 0.05
 
@@ -64,7 +65,9 @@ class Translator:
         inspector = Inspector(self.source, self.target, lexicon.words_for)
         self._faithful = FaithfulTranslator(self._engine, inspector)
         own_terms = Glossary(terms, self.source, self.target)
-        self._senses = SenseStep(self._faithful, lexicon, own_terms, device)
+        self._embedder = Embedder(device)
+        self._evidence = Evidence(self._embedder, self._engine, self.source, self.target)
+        self._senses = SenseStep(self._faithful, lexicon, own_terms, self._evidence)
         self.identity = fingerprint(self._engine.identity, lexicon.identity, terms)
         """Differs between translators that could give different results."""
 
@@ -102,46 +105,45 @@ class Translator:
             raise picture
         if picture is None or not scores:
             return scores
-        fits = self._senses.evidence.compare(candidates, picture)
+        fits = self._evidence.compare(candidates, picture)
         return [_ENGINE_WEIGHT * s + float(fit) for s, fit in zip(scores, fits, strict=True)]
 
     def _translate_chunk(self, chunk: list[Pair]) -> Iterator[Result]:
         rows = [split_text(text, self.source, self._engine) for text, _ in chunk]
         pictures = self._embed([image for _, image in chunk])
-        sources = [part.source for row in rows for part in row if isinstance(part, Segment)]
-        preload(self.source, self.target)
-        drafts = iter(self._faithful.translate(sources))
-        sentences = [
-            [
-                Sentence(part, next(drafts), None if isinstance(picture, PictureError) else picture)
-                for part in row
-                if isinstance(part, Segment)
-            ]
+        segments = [
+            (part, None if isinstance(picture, PictureError) else picture)
             for row, picture in zip(rows, pictures, strict=True)
+            for part in row
+            if isinstance(part, Segment)
         ]
-        self._senses.finish([sentence for row in sentences for sentence in row])
-        for row, finished, picture in zip(rows, sentences, pictures, strict=True):
-            yield _result(
-                row, finished, [str(picture)] if isinstance(picture, PictureError) else []
-            )
+        preload(self.source, self.target)
+        drafts = self._faithful.translate([segment.source for segment, _ in segments])
+        sentences = [Sentence(s, draft, p) for (s, p), draft in zip(segments, drafts, strict=True)]
+        outcomes = iter(self._senses.finish(sentences))
+        for row, picture in zip(rows, pictures, strict=True):
+            parts = [part if isinstance(part, str) else next(outcomes) for part in row]
+            yield _result(parts, str(picture) if isinstance(picture, PictureError) else None)
 
     def _embed(self, images: Sequence[Picture | None]) -> list[Vector | PictureError | None]:
         given = [image for image in images if image is not None and image != ""]
-        vectors = iter(self._senses.embedder.embed_pictures(given))
+        vectors = iter(self._embedder.embed_pictures(given))
         return [None if image is None or image == "" else next(vectors) for image in images]
 
 
-def _result(parts: list[str | Segment], sentences: list[Sentence], problems: list[str]) -> Result:
-    def version(ranks: Iterable[int]) -> str:
-        texts = (
-            sentence.versions[min(rank, len(sentence.versions) - 1)]
-            for sentence, rank in zip(sentences, ranks, strict=True)
-        )
-        return "".join(part if isinstance(part, str) else next(texts) for part in parts)
+def _result(parts: list[str | Outcome], picture_problem: str | None) -> Result:
+    outcomes = [part for part in parts if isinstance(part, Outcome)]
 
-    unchanged = [int(bool(sentence.changes)) for sentence in sentences]
-    others = (version(rank + step for rank in unchanged) for step in range(_ALTERNATIVES + 1))
-    text, *alternatives = dict.fromkeys([version([0] * len(sentences)), *others])
-    problems += (problem for sentence in sentences for problem in sentence.problems)
-    changes = tuple(change for sentence in sentences for change in sentence.changes)
-    return Result(text, tuple(alternatives), changes, tuple(dict.fromkeys(problems)))
+    def join(pick: Callable[[Outcome], str]) -> str:
+        return "".join(part if isinstance(part, str) else pick(part) for part in parts)
+
+    def without_picture(rank: int) -> str:
+        return join(
+            lambda each: each.versions[min(bool(each.changes) + rank, len(each.versions) - 1)]
+        )
+
+    best = join(lambda each: each.versions[0])
+    _, *alternatives = dict.fromkeys([best, *map(without_picture, range(BEAM))])
+    problems = dict.fromkeys(filter(None, [picture_problem, *(each.problem for each in outcomes)]))
+    changes = tuple(change for each in outcomes for change in each.changes)
+    return Result(best, tuple(alternatives), changes, tuple(problems))

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -11,6 +12,7 @@ import typer
 from onsight.cli.evaluate import evaluate
 from onsight.cli.probe import probe
 from onsight.cli.translate import translate
+from onsight.core.cache import cache_root
 from onsight.core.errors import OnsightError
 
 REFUSED = 2
@@ -64,6 +66,11 @@ def main() -> None:
         sys.exit(REFUSED)
     except OSError as error:
         log.error("Error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
+        sys.exit(REFUSED)
+    except sqlite3.Error as error:
+        log.error(
+            "Error: the cache cannot be used (%s). Make room, or delete %s.", error, cache_root()
+        )
         sys.exit(REFUSED)
     finally:
         # Spares the interpreter a last, slow walk through the models' objects.

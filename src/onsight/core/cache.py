@@ -7,9 +7,12 @@ from pathlib import Path
 import platformdirs
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("ONSIGHT_CACHE") or platformdirs.user_cache_dir("onsight"))
+
+
 def cache_folder(name: str) -> Path:
-    """Return the named folder of the cache, which `ONSIGHT_CACHE` can move."""
-    folder = Path(os.environ.get("ONSIGHT_CACHE") or platformdirs.user_cache_dir("onsight")) / name
+    folder = cache_root() / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from onsight.engines.faults import LOST_SPAN, SHORT_LINE, Inspector
+from onsight.engines.faults import LOST_SPAN, Inspector, is_fragment, is_title
 from onsight.engines.protocol import Engine, Hypothesis
 from onsight.text.casing import capitalize
 from onsight.text.segments import MASK
 from onsight.text.words import find_words
 
-_FRAGMENT = 5
-_SUBJECT = regex.compile(r"(?i)(?:an?|the|this|i|you|he|she|it|we|they)\b")
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
@@ -95,7 +93,7 @@ class FaithfulTranslator:
         return options
 
     def _way(self, sentence: str, attempt: int) -> Callable[[str], str]:
-        list_first = self.engine.is_poor_at_titles and _is_title(sentence)
+        list_first = self.engine.is_poor_at_titles and is_title(sentence)
         return _WAYS[1 - attempt if list_first and attempt < 2 else attempt]
 
     def _option(self, sentence: str, hypothesis: Hypothesis, extra_cost: float) -> _Option:
@@ -137,18 +135,11 @@ class FaithfulTranslator:
         return whole._replace(problem=next(filter(None, problems), None))
 
 
-def _is_title(sentence: str) -> bool:
-    """Tell a title, or a selling point such as "Very soft.", from a sentence."""
-    words = find_words(sentence)
-    if sentence.endswith("."):
-        return len(words) <= 3 and not _SUBJECT.match(sentence)
-    return len(words) <= SHORT_LINE and not sentence.endswith(("!", "?", '"', "”"))
-
-
 def _is_worth_retrying(sentence: str, best: _Option, attempt: int) -> bool:
     """A real fault is worth every way; a small doubt about a fragment is worth one more."""
-    is_fragment = _is_title(sentence) or len(find_words(sentence)) <= _FRAGMENT
-    return bool(best.problem) or (attempt == 0 and is_fragment and best.fault_weight > 0.3)
+    return bool(best.problem) or (
+        attempt == 0 and is_fragment(sentence) and best.fault_weight > 0.3
+    )
 
 
 def _unframe(sentence: str, text: str) -> str:

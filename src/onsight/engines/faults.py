@@ -21,6 +21,8 @@ SHORT_LINE = 8
 _GROUNDED = 0.1
 _INVENTED_RUN = 4
 _UNSPACED_LANGUAGES = frozenset({"zh", "ja", "ko", "th"})
+_FRAGMENT = 5
+_SUBJECT = regex.compile(r"(?i)(?:an?|the|this|i|you|he|she|it|we|they)\b")
 _NUMBER = regex.compile(r"(?<![X\d])\d+(?!\d|[ :]?\d*\s?[apAP]\.?[mM]\b)")
 _STUTTER = regex.compile(r"(?i)(\p{L}{3,20}[ ,-]{0,2})\1\1")
 _COMPOUND = regex.compile(r"\p{L}+(?:-\p{L}+)*")
@@ -55,8 +57,9 @@ class Inspector:
         output = [word.text for word in find_words(MASK.sub(" ", hypothesis.text))]
         if sorted(MASK.findall(source)) != sorted(MASK.findall(hypothesis.text)):
             yield LOST_SPAN
-        if not output:
-            yield _EMPTY
+        if not words or not output:
+            if words or output:
+                yield _EMPTY if words else _INVENTED
             return
         if _loses_number(source, hypothesis.text):
             yield _LOST_NUMBER
@@ -68,7 +71,9 @@ class Inspector:
             yield _INVENTED
         yield from self._copied_words(source, words, output)
         if len(words) <= SHORT_LINE:
-            yield from self._short_line_faults(words, output, hypothesis.text)
+            found = self._short_line_faults(words, output, hypothesis.text)
+            # In a whole sentence, the model's own ranking beats the dictionary's small doubts.
+            yield from (fault for fault in found if fault.problem or is_fragment(source))
 
     def _length_faults(self, source: str, hypothesis: Hypothesis) -> Iterator[Fault]:
         if _UNSPACED_LANGUAGES.isdisjoint((self.source_language, self.target_language)):
@@ -137,6 +142,18 @@ class Inspector:
             for word in words
             if not is_function_word(word, self.source_language) and (known := self.look_up(word))
         ]
+
+
+def is_title(text: str) -> bool:
+    """Tell a title, or a selling point such as "Very soft.", from a sentence."""
+    words = find_words(text)
+    if text.endswith("."):
+        return len(words) <= 3 and not _SUBJECT.match(text)
+    return len(words) <= SHORT_LINE and not text.endswith(("!", "?", '"', "”"))
+
+
+def is_fragment(text: str) -> bool:
+    return is_title(text) or len(find_words(text)) <= _FRAGMENT
 
 
 def _renders(found: str, wanted: str) -> bool:

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from onsight.core.terms import Term
 from onsight.engines.protocol import Engine
 from onsight.text.frequency import is_function_word
 from onsight.text.words import find_words
@@ -35,6 +36,11 @@ class Evidence:
         vectors = self._embedder.embed_texts(text for _, texts in pairs for text in texts)
         centred = ((picture - _CENTRING * self._mean, texts) for picture, texts in pairs)
         return [np.array([vectors[text] @ picture for text in texts]) for picture, texts in centred]
+
+    def fit_terms(self, picture: Vector, terms: Sequence[Term]) -> list[float]:
+        """Judge each glossary term by its target word and its description alike."""
+        texts = ([self.caption(term.target), *filter(None, [term.description])] for term in terms)
+        return [float(fit.mean()) for fit in self.fit((picture, each) for each in texts)]
 
     def compare(self, translations: Sequence[str], picture: Vector) -> Vector:
         """Return the picture's log-odds for rival translations, up to a constant."""

@@ -121,7 +121,11 @@ class Lexicon:
 
         by_synonym: defaultdict[str, float] = defaultdict(float)
         for names in self._wordnet.synonyms(noun) if self._wordnet else ():
-            for text, vote in votes(names).items():
+            # Where "fire hydrant" has no common translation, "hydrant" may.
+            heads = {name.rpartition(" ")[2] for name in names} - {noun, *names}
+            found = Counter({text: vote / 2 for text, vote in votes(sorted(heads)).items()})
+            found.update(votes(names))
+            for text, vote in found.items():
                 by_synonym[text] = max(by_synonym[text], _SYNONYM * min(vote, 1.3))
         evidence.update(by_synonym)
         compounds = votes(self._compounds(noun))

@@ -1,7 +1,7 @@
 """Put chosen words into a translation, so that the sentence around them agrees."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,21 +13,13 @@ from onsight.engines.faults import SHORT_LINE
 from onsight.engines.protocol import Hypothesis
 from onsight.senses import english
 from onsight.senses.grammar.protocol import Grammar, StandIn
-from onsight.senses.mentions import Mention
+from onsight.senses.replacements import Replacement
 from onsight.text.casing import capitalize
 from onsight.text.segments import MASK, Segment
 from onsight.text.words import find_words, fold
 
 _ATTEMPTS = 2
-
-
-@dataclass(frozen=True)
-class Replacement:
-    mention: Mention
-    term: str
-    gender: str = ""
-    """Empty for a term that is no noun, or in a language with no stand-ins."""
-    is_plural: bool = False
+_MOST_OTHER_CHANGES = 3
 
 
 class Request(NamedTuple):
@@ -42,6 +34,10 @@ class Rewrite(NamedTuple):
     hypothesis: Hypothesis
     forms: list[str]
     """Each replacement as it stands in the text."""
+    problem: str | None = None
+
+    def restored(self) -> str:
+        return self.segment.restore(self.hypothesis.text, self.hypothesis.attention)
 
 
 class _Carrier(NamedTuple):
@@ -76,7 +72,9 @@ class Rewriter:
                 for hypothesis in draft.hypotheses:
                     if rewrite := self._swap_back(requests[index], carriers, hypothesis):
                         cost = _cost(requests[index], rewrite, draft)
-                        options.setdefault(index, []).append((cost, rewrite))
+                        options.setdefault(index, []).append(
+                            (cost, rewrite._replace(problem=draft.problem))
+                        )
             for index, found in options.items():
                 results[index] = min(found, key=lambda option: option[0])[1]
         return results
@@ -148,13 +146,22 @@ def _cost(request: Request, rewrite: Rewrite, draft: Draft) -> float:
     is_short = len(find_words(request.segment.source)) <= SHORT_LINE
     return (
         0.7 * max(loss, 0)
-        + other_changes(request, rewrite)
+        + _other_changes(request, rewrite)
         + 3 * (is_short and commas > 0)
         + 9 * bool(draft.problem)
     )
 
 
-def other_changes(request: Request, rewrite: Rewrite) -> int:
+def is_light_edit(request: Request, rewrite: Rewrite) -> bool:
+    """Tell whether the rest of the sentence came through; no noun is worth losing it."""
+    names = (word.text for word in find_words(request.segment.source)[1:] if word.text.istitle())
+    before, after = request.hypothesis.text, rewrite.hypothesis.text
+    if rewrite.problem or any(name in before and name not in after for name in names):
+        return False
+    return _other_changes(request, rewrite) <= _MOST_OTHER_CHANGES
+
+
+def _other_changes(request: Request, rewrite: Rewrite) -> int:
     """Count the long words, endings aside, that came or went besides the replaced ones."""
 
     def stems(*texts: str) -> set[str]:

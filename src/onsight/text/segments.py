@@ -5,26 +5,23 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 import regex
-import sentencex
 from numpy.typing import NDArray
 
 from onsight.core.errors import OnsightError
 from onsight.text.casing import Casing, ordinary_case
 from onsight.text.markup import TAG, Mark, aligned_words, is_block_tag, pair_tags, place_marks
 from onsight.text.protected import ORNAMENT, PROTECTED, find_unreadable
+from onsight.text.sentences import split_sentences
 from onsight.text.words import find_words
 
 MAX_TEXT_LENGTH = 100_000
 MASK = regex.compile(r"X(\d{1,4})")
 """What stands for a protected span. Models copy it as they would a model number."""
 
-# Models begin to drop clauses in longer sentences.
-_LONGEST_SEGMENT = 320
 # While a text is being cut, each span that the model must not see is one private-use character.
 _FIRST_SLOT = 0xF0000
 _SLOT = r"[\U000f0000-\U0010ffff]"
@@ -33,10 +30,6 @@ _SPECIAL = regex.compile(
     r"|(?P<entity>&#?\w{1,30};)"
     r"|(?P<boundary>[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029•|]|\\[nrt])"
 )
-# The sentence splitter knows titles such as "Dr.", but not the abbreviations of shops.
-_ABBREVIATION = regex.compile(r"(?i)\b(?:approx|ca|max|min|incl|excl|qty|dia|pcs)\. $")
-# Models lose count in a long run of the same words, so each repeat is translated alone.
-_RUN = regex.compile(r"(?i)\b(\w{1,30}+(?: \w{1,30}+){0,2}?)(?:(\W{1,3})\1\b){3,}")
 _PLAINER = str.maketrans({"´": "'", "\u00ad": "", "\u200b": "", "\u2011": "-"})
 
 
@@ -132,7 +125,7 @@ class _Splitter:
             self._spans[opening] = _Span(self._tags[opening], _Kind.OPEN, opening)
             self._spans[closing] = _Span(self._tags[closing], _Kind.CLOSE, opening)
         for line in self._lines(flat):
-            for sentence in self._sentences(line):
+            for sentence in split_sentences(line, self._language):
                 start, end = self._prose(sentence)
                 segment = self._segment(sentence[start:end]) if start < end else None
                 if segment:
@@ -190,16 +183,6 @@ class _Splitter:
                 yield flat[start : at + 1]
                 start = at + 1
         yield flat[start:]
-
-    def _sentences(self, line: str) -> Iterator[str]:
-        start = cursor = 0
-        for sentence in sentencex.segment(self._language, line)[:-1]:
-            found = line.find(sentence, cursor)
-            cursor = found + len(sentence) if found >= 0 else cursor
-            if not _ABBREVIATION.search(sentence):
-                yield from _cut_runs(line[start:cursor])
-                start = cursor
-        yield from _cut_runs(line[start:])
 
     def _prose(self, sentence: str) -> tuple[int, int]:
         """Find the part between leading and trailing space, bullets, ornaments and outer tags."""
@@ -269,24 +252,3 @@ class _Splitter:
                 text = f"{text} " if opens else f" {text}"
             marks.append(Mark(text, after if opens else before, opens, span.pair))
         return source.rstrip(), tuple(masked), tuple(marks)
-
-
-def _cut_runs(sentence: str) -> Iterator[str]:
-    cuts = [cut for run in _RUN.finditer(sentence) for cut in run.ends(2)]
-    for start, end in pairwise([0, *cuts, len(sentence)]):
-        yield from _shorten(sentence[start:end])
-
-
-def _shorten(sentence: str) -> Iterator[str]:
-    """Cut an overlong sentence at the strongest break that leaves a part of fair length."""
-    start = 0
-    while len(sentence) - start > _LONGEST_SEGMENT:
-        window = sentence[start : start + _LONGEST_SEGMENT]
-        breaks = (
-            regex.search(f"(?r){pattern}", window, pos=_LONGEST_SEGMENT // 4)
-            for pattern in (r"[.!?;:]\s|[；。]", r",\s|\s[–—-]\s|[，、]", r"\s")
-        )
-        length = next((found.end() for found in breaks if found), len(window))
-        yield window[:length]
-        start += length
-    yield sentence[start:]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class Siglip:
     size = 224
 
     def __init__(self, device: str) -> None:
-        on_gpu = device != "cpu" and torch.cuda.is_available()
+        on_gpu = device != "cpu" and _gpu_works()
         self._device = torch.device("cuda" if on_gpu else "cpu")
         # bfloat16 is several times faster where the processor has it, and far slower elsewhere.
         has_bfloat16 = not on_gpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
@@ -49,7 +50,7 @@ class Siglip:
         return torch.nn.functional.normalize(vectors).cpu().numpy()
 
     @cached_property
-    def _folder(self) -> Any:
+    def _folder(self) -> Path:
         return pinned_model(NAME, REVISION, ["config.json", "tokenizer.model", "model.safetensors"])
 
     @cached_property
@@ -78,3 +79,11 @@ class Siglip:
         finally:
             transformers.logging.set_verbosity(verbosity)
         return model.to(self._device).eval()
+
+
+def _gpu_works() -> bool:
+    """A GPU can be present yet too old for this build of PyTorch."""
+    try:
+        return torch.cuda.is_available() and bool(torch.eye(2, device="cuda").square().sum())
+    except RuntimeError:
+        return False
