@@ -53,7 +53,8 @@ def read_pairs(index: Path) -> Iterator[Pair]:
             sense += 1
             # A caption should not come out in dialect, slang or outdated words.
             for item in _ITEM.findall(meaning.removesuffix(" 2.")):
-                target = " ".join(_ASIDE.sub("", item).split())
+                # An abbreviation may follow the tags: "Zeitung <fem>Ztg."
+                target = " ".join(_ASIDE.sub("", item.partition("<")[0]).split())
                 own_tags = " ".join(re.findall(r"<(.*?)>", item))
                 if _PHRASE.fullmatch(target) and ("[Dt.]" in item or not _MARKED.search(item)):
                     genders = _gender(tags), _gender(own_tags)

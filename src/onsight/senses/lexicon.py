@@ -172,7 +172,7 @@ class Lexicon:
         pairs = (
             pair
             for pair in _look_up(dictionaries, phrase)
-            if self._is_noun(pair) and (language != "de" or " " not in pair.target)
+            if self._is_noun(pair) and (language != "de" or _is_german_noun(pair.target))
             # In English, a capital makes it a name: Crane, Turkey.
             if self.source != "en" or pair.source == phrase
         )
@@ -210,6 +210,10 @@ class Lexicon:
             return 3.0
         # wordfreq rates a phrase nearly as high as its rarest word.
         return zipf(noun, self.target) - (len(find_words(noun)) > 1)
+
+
+def _is_german_noun(text: str) -> bool:
+    return text[0].isupper() and " " not in text
 
 
 def _usual_gender(pairs: Iterable[Pair]) -> str:
