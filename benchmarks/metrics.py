@@ -18,6 +18,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from common import data_folder
 
 from onsight.formats.textfile import read_lines
 from onsight.metrics import Bleu, Chrf, Meteor, Metric, Ter
@@ -148,11 +149,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=7, help="timed runs of each command")
     parser.add_argument("--experiments", type=int, default=2000, help="for the simulated null")
     arguments = parser.parse_args()
-    if not os.environ.get("ONSIGHT_DATA"):
-        sys.exit("Set ONSIGHT_DATA to the folder that holds multi30k/.")
 
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(os.environ["ONSIGHT_DATA"]), Path(scratch), arguments.repeats)
+        bench = Bench(data_folder(), Path(scratch), arguments.repeats)
         systems = [
             (lang, Path(file), bench.text(f"task1/raw/test_2016_flickr.{lang}.gz"))
             for lang, file in arguments.system

@@ -4,6 +4,8 @@ python benchmarks/quality.py [--split test_2016_flickr]
 """
 
 import argparse
+import json
+from pathlib import Path
 
 from common import data_folder, multi30k_photos
 
@@ -19,6 +21,22 @@ FRAMES = {"de": "Auf dem Foto ist Folgendes: {}.", "fr": "Sur la photo, on voit 
 def contrastive(example: SenseExample, frame: str) -> ContrastiveExample:
     words = example.right[0], example.wrong[0]
     return ContrastiveExample(example.text, example.image, *map(frame.format, words))
+
+
+def plain_objects() -> list[tuple[str, Path]]:
+    """Name the largest annotated thing in each COCO photo; such lines seldom need a change."""
+    pairs = []
+    for path in sorted((data_folder() / "coco" / "annotations").glob("instances_*.json")):
+        coco = json.loads(path.read_bytes())
+        names = {category["id"]: category["name"] for category in coco["categories"]}
+        files = {image["id"]: image["file_name"] for image in coco["images"]}
+        ranked = sorted(
+            coco["annotations"], key=lambda a: (names[a["category_id"]] != "person", a["area"])
+        )
+        largest = {each["image_id"]: names[each["category_id"]] for each in ranked}
+        folder = data_folder() / "coco" / path.stem.removeprefix("instances_")
+        pairs += [(f"Look at the {name}!", folder / files[key]) for key, name in largest.items()]
+    return pairs
 
 
 def show(name: str, accuracy: Accuracy) -> None:
@@ -41,6 +59,9 @@ def main() -> None:
         show(
             "contrastive", contrastive_probe(translator, [contrastive(e, frame) for e in examples])
         )
+        results = list(translator.translate_all(plain_objects()))
+        changes = [f"{c.before} > {c.after}" for result in results for c in result.changes]
+        print(f"  {len(changes)} of {len(results)} plain objects changed: {', '.join(changes)}")
         for split in arguments.split or ["val"]:
             texts, photos, references = zip(*multi30k_photos(split, target), strict=True)
             blind = list(translator.translate_all((text, None) for text in texts))

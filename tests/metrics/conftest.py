@@ -12,11 +12,9 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def multi30k():
+def multi30k(data):
     """Read the first lines of a file under multi30k/data."""
-    if not os.environ.get("ONSIGHT_DATA"):
-        pytest.skip("ONSIGHT_DATA does not name a folder of real data")
-    folder = Path(os.environ["ONSIGHT_DATA"]) / "multi30k" / "data"
+    folder = data / "multi30k" / "data"
 
     def read(name, count):
         data = (folder / name).read_bytes()

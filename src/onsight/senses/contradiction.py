@@ -22,6 +22,8 @@ _IF_IN_CONTEXT, _PER_NAT_IN_CONTEXT = -0.96, 0.16
 
 # Whatever the odds, the picture itself has to ask for the change. These are cosines.
 _LEAST_FIT, _LEAST_GAIN = 0.015, 0.005
+# It takes more to unseat a word that the dictionary confirms, as a scene fits many words a little.
+_GAIN_OVER_LISTED, _UNLISTED_GAIN_OVER_LISTED = 0.012, 0.03
 # Few rivals ever pass these, so they show when none needs to be looked at.
 _BEST_FIT, _BEST_PRIOR = 0.125, 0.05
 
@@ -93,8 +95,11 @@ class Judge:
         best = max(field.opponents, key=standing)
         gain = fits[best] - max([own_fit, *(fits[rival] for rival in field.same)])
         log_odds = self._log_odds(question, field, gain, best.noun.prior, best.is_listed)
+        least_gain = _LEAST_GAIN
+        if any(rival.is_listed for rival in field.same):
+            least_gain = _GAIN_OVER_LISTED if best.is_listed else _UNLISTED_GAIN_OVER_LISTED
         is_outdone = any(standing(ally) > standing(best) for ally in field.allies)
-        if fits[best] < _LEAST_FIT or gain < _LEAST_GAIN or log_odds <= 0 or is_outdone:
+        if fits[best] < _LEAST_FIT or gain < least_gain or log_odds <= 0 or is_outdone:
             return None
         return Verdict(best, gain, log_odds)
 

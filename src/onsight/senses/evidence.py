@@ -14,6 +14,7 @@ from onsight.vision.embedder import Embedder
 from onsight.vision.vector_cache import Vector
 
 # Some words fit every photo a little. Taking away part of the average photo evens that out.
+# mean_picture.npy averages the vectors of 400 Multi30k training photos and 100 COCO photos.
 _CENTRING = 0.6
 # SigLIP's own scale, which turns cosines into log-odds.
 _LOG_ODDS = 112
