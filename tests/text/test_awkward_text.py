@@ -74,9 +74,9 @@ def test_markup_follows_its_words(french, text, expected):
 
 def test_elements_stay_well_nested_when_words_change_places(french):
     output = french.translate("<i>A red</i> <u>car</u> and <b>a <s>blue</s> door</b>").text
-    assert [element.tag for element in ElementTree.fromstring(f"<p>{output}</p>").iter()] == list(
-        "piubs"
-    )
+    tree = ElementTree.fromstring(f"<p>{output}</p>")
+    assert sorted(element.tag for element in tree) == ["b", "i", "u"]
+    assert tree.findtext("b/s") == "bleue"
 
 
 def test_long_text_is_split_and_never_cut(german):
