@@ -103,7 +103,11 @@ def main() -> None:
         if arguments.large:
             many = multi30k_photos("train", "de")[: 10 * len(rows)]
             print(f"{len(many)} other captions with photos")
-            bench.time("onsight, new words and new pictures", translate(*bench.files("many", many)))
+            files = bench.files("many", many)
+            bench.time("onsight, new words and new pictures", translate(*files))
+            bare[3] = files[0]
+            tuned = bench.time("bare CTranslate2, a worker a core", [*bare, str(os.cpu_count())])
+            bench.time("onsight --no-images", translate(*files, "--no-images"), tuned)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Decide which nouns the picture contradicts."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from onsight.engines.protocol import Engine, Hypothesis
@@ -24,8 +26,8 @@ _IF_IN_CONTEXT, _PER_NAT_IN_CONTEXT = -0.96, 0.16
 _LEAST_FIT, _LEAST_GAIN = 0.015, 0.005
 # It takes more to unseat a word that the dictionary confirms, as a scene fits many words a little.
 _GAIN_OVER_LISTED, _UNLISTED_GAIN_OVER_LISTED = 0.012, 0.03
-# Few rivals ever pass these, so they show when none needs to be looked at.
-_BEST_FIT, _BEST_PRIOR = 0.125, 0.05
+# Few words fit a picture better than this.
+_BEST_FIT = 0.125
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,11 @@ class Judge:
         cases = []
         for index, (question, (own_fit,)) in enumerate(zip(questions, own_fits, strict=True)):
             field = find_rivals(question.mention, question.hypotheses, self._lexicon)
-            at_best = self._log_odds(question, field, _BEST_FIT - own_fit, _BEST_PRIOR, True)
-            if field.opponents and at_best > 0:
+            # Encoding words is the slow part, so rivals with no chance are left out.
+            most = _BEST_FIT - own_fit
+            hopeful = [r for r in field.opponents if self._log_odds(question, field, r, most) > 0]
+            if hopeful:
+                field = replace(field, opponents=hopeful)
                 cases.append((index, question, field, float(own_fit)))
         fits = iter(
             self._evidence.fit(
@@ -94,12 +99,9 @@ class Judge:
 
         best = max(field.opponents, key=standing)
         gain = fits[best] - max([own_fit, *(fits[rival] for rival in field.same)])
-        log_odds = self._log_odds(question, field, gain, best.noun.prior, best.is_listed)
-        least_gain = _LEAST_GAIN
-        if any(rival.is_listed for rival in field.same):
-            least_gain = _GAIN_OVER_LISTED if best.is_listed else _UNLISTED_GAIN_OVER_LISTED
+        log_odds = self._log_odds(question, field, best, gain)
         is_outdone = any(standing(ally) > standing(best) for ally in field.allies)
-        if fits[best] < _LEAST_FIT or gain < least_gain or log_odds <= 0 or is_outdone:
+        if fits[best] < _LEAST_FIT or log_odds <= 0 or is_outdone:
             return None
         return Verdict(best, gain, log_odds)
 
@@ -110,7 +112,7 @@ class Judge:
         doubted = [
             (index, verdict)
             for index, verdict in enumerate(verdicts)
-            if verdict and self._context(questions[index])
+            if verdict and _context(questions[index].source, self._lexicon.source)
         ]
         pairs = []
         for index, verdict in doubted:
@@ -120,28 +122,38 @@ class Judge:
         scores = iter(self._engine.score(pairs))
         for index, verdict in doubted:
             loss = min(next(scores) - next(scores), 0)
-            if verdict.log_odds + _PER_NAT_IN_CONTEXT * self._context(questions[index]) * loss <= 0:
+            if (
+                verdict.log_odds
+                + _PER_NAT_IN_CONTEXT
+                * _context(questions[index].source, self._lexicon.source)
+                * loss
+                <= 0
+            ):
                 verdicts[index] = None
         return verdicts
 
-    def _log_odds(
-        self, question: Question, field: Field, gain: float, prior: float, is_listed: bool
-    ) -> float:
+    def _log_odds(self, question: Question, field: Field, rival: Rival, gain: float) -> float:
+        least_gain = _LEAST_GAIN
+        if any(own.is_listed for own in field.same):
+            least_gain = _GAIN_OVER_LISTED if rival.is_listed else _UNLISTED_GAIN_OVER_LISTED
+        if gain < least_gain:
+            return -math.inf
         return (
             _START
             + _PER_GAIN * gain
-            + _PER_PRIOR * prior
-            + _IF_LISTED * is_listed
-            + _PER_OWN_PRIOR * max((rival.noun.prior for rival in field.same), default=0)
+            + _PER_PRIOR * rival.noun.prior
+            + _IF_LISTED * rival.is_listed
+            + _PER_OWN_PRIOR * max((own.noun.prior for own in field.same), default=0)
             + _PER_ZIPF_OVER_4 * max(zipf(question.mention.rendering, self._lexicon.target) - 4, 0)
-            + _IF_IN_CONTEXT * self._context(question)
+            + _IF_IN_CONTEXT * _context(question.source, self._lexicon.source)
         )
 
-    def _context(self, question: Question) -> float:
-        """Return from 0 to 1 how much the sentence gave the engine to go on."""
-        words = (word.text for word in find_words(question.source))
-        count = sum(not is_function_word(word, self._lexicon.source) for word in words)
-        return min(max(count - 2, 0) / 2, 1)
+
+@lru_cache(maxsize=1024)
+def _context(source: str, language: str) -> float:
+    """Return from 0 to 1 how much the sentence gave the engine to go on."""
+    count = sum(not is_function_word(word.text, language) for word in find_words(source))
+    return min(max(count - 2, 0) / 2, 1)
 
 
 def _combine(fits: Vector, is_own_word: bool) -> float:

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 INDEX_FILE = "index.noun"
@@ -12,8 +13,15 @@ _VISIBLE = frozenset({5, 6, 8, 13, 15, 17, 18, 20, 25, 27})
 
 class WordNet:
     def __init__(self, folder: Path) -> None:
-        self._index = (folder / INDEX_FILE).read_bytes().splitlines()
-        self._data = (folder / "data.noun").read_bytes()
+        self._folder = folder
+
+    @cached_property
+    def _index(self) -> list[bytes]:
+        return (self._folder / INDEX_FILE).read_bytes().splitlines()
+
+    @cached_property
+    def _data(self) -> bytes:
+        return (self._folder / "data.noun").read_bytes()
 
     def synonyms(self, noun: str) -> Iterator[list[str]]:
         """Yield the noun's other names, for each of its meanings that a photo can show."""

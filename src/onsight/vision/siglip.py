@@ -33,7 +33,7 @@ class Siglip:
     def encode_pictures(self, images: Sequence[Image.Image]) -> Vector:
         pixels = torch.from_numpy(np.stack([np.asarray(image) for image in images]))
         pixels = pixels.permute(0, 3, 1, 2) / 127.5 - 1
-        return self._run(self._picture_tower, pixels.to(self._dtype))
+        return self._run(self._picture_tower, pixels)
 
     def encode_texts(self, texts: Sequence[str]) -> Vector:
         ids = torch.zeros(len(texts), _TEXT_LENGTH, dtype=torch.long)
@@ -75,9 +75,14 @@ class Siglip:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            model = getattr(transformers, tower).from_pretrained(self._folder, dtype=self._dtype)
+            model = getattr(transformers, tower).from_pretrained(self._folder, dtype=torch.float32)
         finally:
             transformers.logging.set_verbosity(verbosity)
+        # The embeddings stay mapped from the file, so only the rows in use take memory.
+        for part in model.children():
+            if part is not model.embeddings:
+                part.to(self._dtype)
+        model.embeddings.register_forward_hook(lambda _, __, output: output.to(self._dtype))
         return model.to(self._device).eval()
 
 
