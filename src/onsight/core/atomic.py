@@ -21,9 +21,9 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         return
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
     try:
-        with draft.open("wb") as stream:
+        with draft.open("xb") as stream:
             if path.exists():
                 shutil.copymode(path, draft)
             yield stream
@@ -36,7 +36,8 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
 
 def check_destinations(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
-    taken = list(inputs)
+    # Standard input may be redirected from the very file that is to be written.
+    taken = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs]
     for path in filter(None, outputs):
         for other in taken:
             both_exist = path.is_file() and other.is_file()

@@ -1,9 +1,11 @@
 """A user's file as rows whose pictures have been located."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError
 from onsight.formats.detect import format_of_content, format_of_name, open_document
 from onsight.formats.document import Columns, Row
@@ -38,6 +40,10 @@ class Source:
         pictures = image_list and TextFile.read(image_list)
         self.document = open_document(self.file, self.format, reading.columns, pictures or None)
         self._folder = reading.images or (image_list or path).parent
+        is_piped = path == STANDARD_STREAM
+        origin = hashlib.sha256(self.file.data).digest() if is_piped else path.resolve()
+        self.identity = fingerprint(origin, reading)
+        """Stays the same when a file is edited, so that its earlier rows need no new work."""
         self.row_count = self.picture_count = 0
         for row in self.document.rows():
             check_length(row.text, f"{self.file.name}, line {row.line}: the text")

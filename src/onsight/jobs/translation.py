@@ -29,9 +29,7 @@ def translate_file(
 ) -> None:
     """Write the translated file to `output`, or to standard output as it is made."""
     destination = output.resolve() if output else None
-    job = fingerprint(
-        version("onsight"), translator.identity, source.paths[0].resolve(), destination
-    )
+    job = fingerprint(version("onsight"), translator.identity, source.identity, destination)
     with open_journal(job) as journal:
         texts = _translations(translator, source, journal, on_row)
         if output is None:

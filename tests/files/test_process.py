@@ -1,4 +1,4 @@
-"""A real process, killed in the middle of a job."""
+"""What only a real process can show: being killed, redirected, and quick to start."""
 
 import subprocess
 import sys
@@ -40,3 +40,11 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert loaded.isdisjoint({"numpy", "torch", "ctranslate2", "sacrebleu"})
+
+
+def test_redirected_input_is_not_overwritten(tmp_path):
+    (tmp_path / "a.en").write_text("A dog.\n")
+    command = [sys.executable, "-m", "onsight", "translate", "--to", "de", "-o", "a.en"]
+    with (tmp_path / "a.en").open() as text:
+        done = subprocess.run(command, cwd=tmp_path, stdin=text, capture_output=True)
+    assert (done.returncode, (tmp_path / "a.en").read_text()) == (2, "A dog.\n")
