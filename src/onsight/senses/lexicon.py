@@ -123,7 +123,12 @@ class Lexicon:
         for names in self._wordnet.synonyms(noun) if self._wordnet else ():
             # Where "fire hydrant" has no common translation, "hydrant" may.
             heads = {name.rpartition(" ")[2] for name in names} - {noun, *names}
-            found = Counter({text: vote / 2 for text, vote in votes(sorted(heads)).items()})
+            found = Counter(
+                {
+                    text: vote / 2
+                    for text, vote in votes(filter(self._is_visible, sorted(heads))).items()
+                }
+            )
             found.update(votes(names))
             for text, vote in found.items():
                 by_synonym[text] = max(by_synonym[text], _SYNONYM * min(vote, 1.3))
@@ -201,6 +206,9 @@ class Lexicon:
             # "pitchfork" is a fork, but "combat" is no bat.
             and (len(first) > 3 or not phrase.isalpha() or self._is_common_noun(first))
         )
+
+    def _is_visible(self, noun: str) -> bool:
+        return self._wordnet is not None and self._wordnet.is_visible(noun)
 
     def _is_common_noun(self, word: str) -> bool:
         return len(self.nouns_for(word)) > 2

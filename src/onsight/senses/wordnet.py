@@ -25,14 +25,24 @@ class WordNet:
 
     def synonyms(self, noun: str) -> Iterator[list[str]]:
         """Yield the noun's other names, for each of its meanings that a photo can show."""
+        for names in filter(None, map(self._visible_names, self._meanings(noun))):
+            yield [name for name in names if name != noun]
+
+    def is_visible(self, noun: str) -> bool:
+        """Tell whether a photo can show the noun in its most common meaning."""
+        return any(map(self._visible_names, self._meanings(noun)[:1]))
+
+    def _meanings(self, noun: str) -> list[int]:
         prefix = f"{noun.replace(' ', '_')} n ".encode()
         at = bisect.bisect_left(self._index, prefix)
         if at == len(self._index) or not self._index[at].startswith(prefix):
-            return
+            return []
         entry = self._index[at].split()
-        for offset in map(int, entry[-int(entry[2]) :]):
-            fields = self._data[offset : self._data.index(b"|", offset)].decode().split()
-            # "@" points to the kind of thing; people and places have "@i" in its place.
-            if int(fields[1]) in _VISIBLE and "@" in fields:
-                names = (name.replace("_", " ") for name in fields[4::2][: int(fields[3], 16)])
-                yield [name for name in names if name != noun]
+        return list(map(int, entry[-int(entry[2]) :]))
+
+    def _visible_names(self, offset: int) -> list[str]:
+        fields = self._data[offset : self._data.index(b"|", offset)].decode().split()
+        # "@" points to the kind of thing; people and places have "@i" in its place.
+        if int(fields[1]) not in _VISIBLE or "@" not in fields:
+            return []
+        return [name.replace("_", " ") for name in fields[4::2][: int(fields[3], 16)]]
