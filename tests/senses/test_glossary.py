@@ -66,6 +66,13 @@ def test_a_single_row_is_always_used_and_agrees(target, term, text, expected):
     assert not result.changes
 
 
+def test_a_term_takes_nothing_with_it():
+    translator = Translator("de", glossary=[Term("mug", "Humpen"), Term("red wine", "Rotspon")])
+    assert translator.translate("A mug ★ {{a}}").text.count("★") == 1
+    assert "😍" in translator.translate("mug 😍 here").text
+    assert "Rotspon" not in translator.translate("The cup is red, wine is not.").text
+
+
 @pytest.mark.parametrize(
     "content",
     [

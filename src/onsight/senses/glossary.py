@@ -41,4 +41,5 @@ class Glossary:
 
 
 def _key(phrase: str) -> str:
-    return " ".join(fold(word.text) for word in find_words(phrase))
+    """Ignore case and hyphens, but no other sign: a term must not swallow what stands beside it."""
+    return " ".join(fold(phrase).replace("-", " ").replace("’", "'").strip(".").split())
