@@ -19,6 +19,7 @@ _HEAD = re.compile(r"(.*?)(?: /.*/)?(?: \(.*\))?(?: <([^<>]*)>)?\s*")
 _NUMBERED = re.compile(r"\d+\. (.*?)(?: \d+\.)?$")
 _ITEM = re.compile(r"(?:<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|[^,;])+")
 _ASIDE = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)| /.*/|\b(?:etw|jdn|jdm|jds|sth|sb)\.")
+# A caption should not come out in dialect, slang or outdated words.
 _MARKED = re.compile(
     r"\[(?:Ös|Schw|Bayr|BW|Süddt|Norddt|Ostdt|Westdt|Mitteldt|vulg|pej|obs|poet)\.\]"
     r"|\[(?:slang|veraltet|veraltend)\]"
@@ -51,7 +52,6 @@ def read_pairs(index: Path) -> Iterator[Pair]:
         meanings = [found[1] for line in body if (found := _NUMBERED.match(line))] or body[:1]
         for meaning in meanings:
             sense += 1
-            # A caption should not come out in dialect, slang or outdated words.
             for item in _ITEM.findall(meaning.removesuffix(" 2.")):
                 # An abbreviation may follow the tags: "Zeitung <fem>Ztg."
                 target = " ".join(_ASIDE.sub("", item.partition("<")[0]).split())
