@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from toy import Toy
 
-import onsight.translator
 from onsight import Translator
 from onsight.cli.app import main
+from onsight.engines import pretrained
 from onsight.senses.freedict import load_lexicon
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -27,9 +28,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _load_each_engine_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            onsight.translator, "PretrainedEngine", cache(onsight.translator.PretrainedEngine)
-        )
+        patch.setattr(pretrained, "PretrainedEngine", cache(pretrained.PretrainedEngine))
         yield
 
 
@@ -101,3 +100,14 @@ def cli(monkeypatch, capfd, tmp_path):
         return Outcome(end.value.code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    return Toy(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy, tmp_path_factory):
+    """`wra-i-hard`, trained on the toy task."""
+    return toy.fit(tmp_path_factory.mktemp("models") / "wra", preset="wra-i-hard")

@@ -138,13 +138,14 @@ def test_one_text(cli, sport):
         ("a.jsonl", b'{"text": "x"}\n{"text": \n', [], "a.jsonl, line 2: is not JSON"),
         ("a.jsonl", b'{"text": ["x"]}\n', [], "line 1: 'text' must be a string"),
         ("a.jsonl", b"[" * 100_000, [], "nested too deeply"),
-        ("a.xlsx", b"PK", [], "not supported"),
+        ("a.xlsx", b"PK", [], "not a whole XLSX"),
+        ("a.ods", b"PK", [], "not supported"),
         ("a.en", b"\x1f\x8b\x08cut", [], "gzip data is damaged"),
         ("a.en", b"x\ny\xff\n", ["--encoding", "utf-8"], "a.en, line 2: not valid utf-8"),
         ("a.en", b"x\ny\n", ["--image-list", "one.txt"], "a.en has 2 lines but one.txt has 1"),
         ("a.en", b"x\n", ["--from", "German"], "not a language code"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_bad_input_gets_one_message_and_nothing_is_written(cli, name, content, options, message):
     Path(name).write_bytes(content)
@@ -164,7 +165,7 @@ def test_the_csv_module_reads_back_what_it_wrote_plus_one_cell(rows, separator):
     written = io.StringIO(newline="")
     csv.writer(written, delimiter=separator).writerows([("id", "text"), *rows])
     file = TextFile("a.csv", written.getvalue().encode(), "utf-8")
-    document = Delimited(file, Columns(output="copy"), ",")
-    output = "".join(document.write(row.text for row in document.rows()))
+    document = Delimited(file, Columns(targets=("de",), output="copy"), ",")
+    output = "".join(document.write([row.text] for row in document.rows()))
     read = list(csv.reader(io.StringIO(output, newline=""), delimiter=separator))
     assert read == [["id", "text", "copy"], *([key, text, text] for key, text in rows)]

@@ -20,7 +20,6 @@ from onsight.experiments.probes import (
     shuffle_probe,
 )
 from onsight.formats.probe_sets import read_senses
-from onsight.senses.freedict import load_lexicon
 
 COLOURS = ["red", "green", "blue", "black", "white", "pink", "brown", "yellow", "purple", "grey"]
 
@@ -96,12 +95,12 @@ def test_no_row_keeps_its_picture(images, seed):
         assert (new is None) if old is None else new not in (old, None)
 
 
-def test_masks(debian_dictionaries):
+def test_masks():
     text = "Two Red dogs sleep on a sofa."
     assert masking.mask_colours()(text) == "Two [v] dogs sleep on a sofa."
     assert masking.mask_words(["dog"])(text) == "Two Red [v] sleep on a sofa."
     assert masking.mask_after(5)(text) == "Two Red dogs sleep on [v] [v]."
-    nouns = masking.mask_nouns(load_lexicon("en", "de"))
+    nouns = masking.mask_nouns()
     assert nouns("Two red dogs are eating near a sofa.") == "Two red [v] are eating near a [v]."
 
 

@@ -3,14 +3,21 @@
 import gc
 import logging
 import os
+import re
 import sqlite3
 import sys
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from onsight.cli.evaluate import evaluate
+from onsight.cli.features import features
+from onsight.cli.options import LOCAL_CLUSTER
+from onsight.cli.pivots import index, rerank, tune
 from onsight.cli.probe import probe
+from onsight.cli.serve import judge, serve
+from onsight.cli.train import train
 from onsight.cli.translate import translate
 from onsight.core.cache import cache_root
 from onsight.core.errors import OnsightError
@@ -42,8 +49,8 @@ def onsight(
     """Translate captions, alt text and product titles, using the picture to get them right."""
 
 
-app.command()(translate)
-app.command()(evaluate)
+for command in (translate, features, train, index, tune, rerank, evaluate, judge, serve):
+    app.command()(command)
 app.add_typer(probe, name="probe")
 
 
@@ -53,6 +60,16 @@ class _StandardError(logging.Handler):
         print(self.format(record), file=sys.stderr)
 
 
+def _with_ray_address(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out, and a file may follow a bare --ray."""
+    return [
+        f"--ray={os.environ.get('RAY_ADDRESS') or LOCAL_CLUSTER}"
+        if argument == "--ray" and not re.fullmatch(r"auto|local|\S+:\d+", following)
+        else argument
+        for argument, following in pairwise([*arguments, ""])
+    ]
+
+
 def main() -> None:
     log = logging.getLogger("onsight")
     log.handlers = [_StandardError()]
@@ -60,7 +77,7 @@ def main() -> None:
     log.propagate = False
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        app(prog_name="onsight")
+        app(_with_ray_address(sys.argv[1:]), prog_name="onsight")
     except OnsightError as error:
         log.error("Error: %s", error)
         sys.exit(REFUSED)

@@ -38,6 +38,12 @@ def evaluate(
             "--tokenized", help="The files are tokenised: score them in lower case, as in Multi30k."
         ),
     ] = False,
+    moses: Annotated[
+        bool,
+        typer.Option(
+            "--moses", help="Tokenise raw files as Multi30k's are, then score as --tokenized."
+        ),
+    ] = False,
     test: Annotated[
         Literal["randomization", "bootstrap"], typer.Option(help="The paired significance test.")
     ] = "randomization",
@@ -85,10 +91,18 @@ def evaluate(
 
     read_once = cache(read_lines)  # A pipe cannot be read twice.
 
+    def prepared(lines: list[str]) -> list[str]:
+        if not moses:
+            return lines
+        from onsight.core.languages import language_code
+        from onsight.text.moses import is_tokenized, tokenize
+
+        return lines if is_tokenized(lines) else [tokenize(x, language_code(lang)) for x in lines]
+
     def read(paths: list[Path]) -> dict[str, list[str]]:
         texts: dict[str, list[str]] = {}
         for path in paths:
-            texts[_unused_name(str(path), texts)] = read_once(path, encoding)
+            texts[_unused_name(str(path), texts)] = prepared(read_once(path, encoding))
         return texts
 
     evaluation = onsight.metrics.evaluate(
@@ -96,7 +110,7 @@ def evaluate(
         read(ref),
         lang=lang,
         metrics=metrics.lower().replace(",", " ").split(),
-        tokenized=tokenized,
+        tokenized=tokenized or moses,
         baselines=baseline or (),
         test=test,
         trials=trials,

@@ -7,3 +7,7 @@ class OnsightError(Exception):
 
 class PictureError(OnsightError):
     """A picture is missing, broken or too large."""
+
+
+class PictureTooLargeError(PictureError):
+    """A picture has more pixels than may be decoded."""

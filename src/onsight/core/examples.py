@@ -1,4 +1,4 @@
-"""Rows of the test sets that measure the use of pictures."""
+"""Rows of the data sets that measure or guide the use of pictures."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,3 +18,11 @@ class ContrastiveExample(NamedTuple):
     image: Path
     correct: str
     incorrect: str
+
+
+class Phrase(NamedTuple):
+    """Words of a sentence, and where a person found them in its picture."""
+
+    text: str
+    boxes: Sequence[tuple[float, float, float, float]] = ()
+    """Left, top, right and bottom, as shares of the picture's width and height."""

@@ -1,7 +1,9 @@
 """Model files from the Hugging Face hub."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from onsight.core.errors import OnsightError
 
@@ -31,3 +33,27 @@ def pinned_model(name: str, revision: str, files: Sequence[str]) -> Path:
     if all(isinstance(path, str) for path in found):
         return Path(str(found[0])).parent
     return download_model(name, files, revision)
+
+
+def load_network(architecture: str, folder: Path) -> Any:
+    """Load weights into one of the classes of `transformers`; a folder's own code is never run."""
+    import transformers
+
+    with quiet_transformers():
+        kind = getattr(transformers, architecture)
+        network = kind.from_pretrained(folder, dtype="float32", trust_remote_code=False)
+    return network.eval().requires_grad_(False)
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """It would draw bars, and list each weight of the parts that are left out as unexpected."""
+    import transformers
+
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)

@@ -16,5 +16,12 @@ def language_code(tag: str) -> str:
     raise OnsightError(f"{tag!r} is not a language code. Use a code such as de, fr or es.")
 
 
+def language_pair(source: str, target: str) -> tuple[str, str]:
+    source, target = language_code(source), language_code(target)
+    if source == target:
+        raise OnsightError(f"The source and the target language are both {target}.")
+    return source, target
+
+
 def three_letter_code(code: str) -> str:
     return langcodes.Language.get(code).to_alpha3()

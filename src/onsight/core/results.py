@@ -1,6 +1,15 @@
 """What a translation returns."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Candidate(NamedTuple):
+    """An entry of an n-best list."""
+
+    text: str
+    log_probability: float
+    length: int
 
 
 @dataclass(frozen=True)
@@ -16,10 +25,46 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Pivot:
+    """A retrieved caption that spoke for the chosen translation."""
+
+    caption: str
+    image: str
+    relevance: float
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """What a collection of captions did to a translation."""
+
+    system: str
+    """TSR-TXT, TSR-CNN, TSR-HCA, or TSR-HCA (detected categories)."""
+    fell_back: bool = False
+    """No caption passed the system's test of pictures, so the text alone retrieved."""
+    before: str = ""
+    """The engine's own best, if another took its place."""
+    pivots: tuple[Pivot, ...] = ()
+
+
+@dataclass(frozen=True)
 class Result:
     text: str
     alternatives: tuple[str, ...] = ()
-    """Other translations. If the picture changed anything, the first is the one without it."""
+    """Other translations. If the picture changed a word, the first is the one without it."""
     changes: tuple[Change, ...] = ()
     problems: tuple[str, ...] = ()
     """Why a person should look at this result; empty if all went well."""
+    log_probabilities: tuple[float, ...] = ()
+    """The engine's, of `text` and then each alternative. A change of sense does not alter one."""
+    retrieval: Retrieval | None = None
+
+    @property
+    def is_changed(self) -> bool:
+        """A picture or a collection had a say in `text`."""
+        return bool(self.changes or (self.retrieval and self.retrieval.before))
+
+    @property
+    def without_picture(self) -> str:
+        if self.retrieval and self.retrieval.before:
+            return self.retrieval.before
+        return self.alternatives[0] if self.changes and self.alternatives else self.text

@@ -14,6 +14,8 @@ from onsight.core.errors import OnsightError
 from onsight.core.hub import download_model
 
 SOURCE_CONFIG = "source_config.json"
+ADAPTED = "onsight_adapted"
+"""Set in the config of a model that has learnt from the user's own rows."""
 _LAYOUT = 1
 _FAMILIES = ("t5", "marian", "m2m_100")
 _SUBWORD_FILES = ("source.spm", "target.spm", "sentencepiece.bpe.model", "tokenizer.json")
@@ -32,8 +34,7 @@ def converted_model(model: str) -> Path:
         key = fingerprint(_LAYOUT, model)
 
     def build(folder: Path) -> None:
-        source = local if local.is_dir() else _download(model)
-        _check_family(model, source)
+        source = source_folder(model)
         log.info("Converting %s for fast translation. This happens once.", model)
         # Its own process gives back the memory that conversion takes.
         command = [sys.executable, "-P", "-m", __name__, str(source), str(folder)]
@@ -45,9 +46,13 @@ def converted_model(model: str) -> Path:
     return build_once(cache_folder("engines") / f"{local.resolve().name}-{key}", build)
 
 
-def _download(name: str) -> Path:
-    folder = download_model(name, ["config.json"])
+def source_folder(name: str) -> Path:
+    """Return the folder with a model's files in the Hugging Face layout."""
+    local = Path(name).expanduser()
+    folder = local if local.is_dir() else download_model(name, ["config.json"])
     _check_family(name, folder)
+    if local.is_dir():
+        return folder
     download_model(name, ["*.json", "*.spm", "*.model", "model*.safetensors"])
     if not any(folder.glob("*.safetensors")):
         # Many OPUS-MT models have only these. transformers reads them as plain tensors.

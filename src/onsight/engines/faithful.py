@@ -1,28 +1,19 @@
 """Translate a sentence in other ways until the output is a translation of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
 from onsight.engines.faults import LOST_SPAN, Inspector, is_fragment, is_title
-from onsight.engines.protocol import Engine, Hypothesis
+from onsight.engines.pieces import IN_PIECES, is_prose, joined
+from onsight.engines.protocol import Draft, Engine, Hypothesis
 from onsight.text.casing import capitalize
-from onsight.text.segments import MASK
-from onsight.text.words import find_words
 
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
-
-
-@dataclass(frozen=True)
-class Draft:
-    hypotheses: list[Hypothesis]
-    """Best first."""
-    problem: str | None = None
 
 
 class _Option(NamedTuple):
@@ -106,30 +97,18 @@ class FaithfulTranslator:
         """Translate clause by clause, or else around the spans that the model loses."""
         clauses = _CLAUSE_BREAK.split(sentence)
         if len(clauses) > 1:
-            joined = self._join(sentence, clauses)
-            if not joined.problem:
-                return Draft([joined.hypothesis])
+            rejoined = self._join(sentence, clauses)
+            if not rejoined.problem:
+                return Draft([rejoined.hypothesis])
         if best.fault_weight >= LOST_SPAN.weight:
-            joined = self._join(sentence, _MASK_OR_NUMBER.split(sentence))
-            return Draft([joined.hypothesis], joined.problem or "it was translated in pieces")
+            rejoined = self._join(sentence, _MASK_OR_NUMBER.split(sentence))
+            return Draft([rejoined.hypothesis], rejoined.problem or IN_PIECES)
         return None
 
     def _join(self, sentence: str, parts: list[str]) -> _Option:
         """Translate the parts at even positions, and copy those between them."""
-        from scipy.linalg import block_diag
-
-        prose = [part for part in parts[::2] if regex.search(r"\p{L}", MASK.sub("", part))]
-        options = self._try_ways(prose)
-        pieces = [options[part][0].hypothesis if part in options else _copy(part) for part in parts]
-        hypothesis = Hypothesis(
-            "".join(piece.text for piece in pieces),
-            sum(piece.log_probability for piece in pieces),
-            sum(piece.length for piece in pieces),
-            block_diag(*(piece.attention for piece in pieces)),
-        )
-        shape = len(find_words(hypothesis.text)), len(find_words(sentence))
-        if hypothesis.attention.shape != shape:
-            hypothesis = replace(hypothesis, attention=np.eye(*shape, dtype=np.float32))
+        options = self._try_ways(list(filter(is_prose, parts[::2])))
+        hypothesis = joined(sentence, parts, {k: v[0].hypothesis for k, v in options.items()})
         whole = self._option(sentence, hypothesis, 0)
         problems = (whole.problem, *(found[0].problem for found in options.values()))
         return whole._replace(problem=next(filter(None, problems), None))
@@ -150,7 +129,3 @@ def _unframe(sentence: str, text: str) -> str:
     if sentence[0].isupper():
         text = capitalize(text)
     return text + sentence[len(_FINAL_MARKS.sub("", sentence)) :]
-
-
-def _copy(text: str) -> Hypothesis:
-    return Hypothesis(text, 0.0, 0, np.eye(len(find_words(text)), dtype=np.float32))

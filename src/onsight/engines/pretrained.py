@@ -12,10 +12,10 @@ import numpy as np
 from onsight.core.errors import OnsightError
 from onsight.core.hub import ModelUnavailableError
 from onsight.core.machine import usable_cores
-from onsight.engines.conversion import SOURCE_CONFIG, converted_model
+from onsight.engines.conversion import ADAPTED, SOURCE_CONFIG, converted_model
 from onsight.engines.prompts import default_model, find_prompt
 from onsight.engines.protocol import Hypothesis
-from onsight.text.subwords import Splitter, join_subwords, load_splitter, word_membership
+from onsight.text.subwords import Splitter, join_subwords, load_splitter, word_attention
 
 BEAM = 4
 _BATCH = 32
@@ -26,8 +26,15 @@ log = logging.getLogger(__name__)
 
 
 class PretrainedEngine:
+    reads_as_written = False
+
     def __init__(
-        self, source: str, target: str, model: str | None = None, device: str = "auto"
+        self,
+        source: str,
+        target: str,
+        model: str | None = None,
+        device: str = "auto",
+        beam: int = BEAM,
     ) -> None:
         name = model or default_model(source, target)
         try:
@@ -44,17 +51,18 @@ class PretrainedEngine:
         config = json.loads((folder / SOURCE_CONFIG).read_bytes())
         self._prompt = find_prompt(name, config, self._ranks, self._split_source, source, target)
         self._model = _load(folder, device)
-        self.identity = f"{folder.name} {source} {target}"
-        self.is_poor_at_titles = config["model_type"] == "t5"
+        self.beam = beam
+        self.identity = f"{folder.name} {source} {target} {self.beam}"
+        self.is_poor_at_titles = config["model_type"] == "t5" and not config.get(ADAPTED)
         self._readable: dict[str, bool] = {}
 
     def translate(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
         subwords = [self._split_source(source) for source in sources]
         by_length = sorted(range(len(sources)), key=lambda index: -len(subwords[index]))
-        # Even shares keep every worker busy on a short list.
-        workers = self._model.num_translators
-        rounds = -(-len(sources) // (_BATCH * workers))
-        size = -(-len(sources) // (rounds * workers)) if sources else 1
+        # An even number of batches keeps two workers busy on a short list. It does not follow the
+        # real number of workers, since in int8 a batch's make-up can settle a near tie.
+        pairs = -(-len(sources) // (2 * max(1, _BATCH * BEAM // self.beam)))
+        size = -(-len(sources) // (2 * pairs)) if sources else 1
         pending: dict[int, Any] = {}
         for start in range(0, len(sources), size):
             batch = by_length[start : start + size]
@@ -72,6 +80,16 @@ class PretrainedEngine:
             max_batch_size=_BATCH,
         )
         return [sum(result.log_probs[len(self._prompt.target) :]) for result in results]
+
+    def ids(self, source: str, target: str) -> tuple[list[int], list[int]]:
+        """Return a pair's ids as the model takes them, with their prompts and end marks."""
+        sides = (
+            [*self._prompt.source, *self._split_source(source), _END],
+            [*self._prompt.target, *self._split_target(target), _END],
+        )
+        unknown = self._ranks["<unk>"]
+        first, second = ([self._ranks.get(each, unknown) - 1 for each in side] for side in sides)
+        return first, second
 
     def can_read(self, character: str) -> bool:
         if character not in self._readable:
@@ -99,8 +117,8 @@ class PretrainedEngine:
         return self._model.translate_batch(
             [[*self._prompt.source, *subwords, _END] for subwords in batch],
             target_prefix=[self._prompt.target] * len(batch) if self._prompt.target else None,
-            beam_size=BEAM,
-            num_hypotheses=BEAM,
+            beam_size=self.beam,
+            num_hypotheses=self.beam,
             # Far above any real translation, yet it ends a model that has fallen into a loop.
             max_decoding_length=3 * len(batch[0]) + 16,
             disable_unk=True,
@@ -110,7 +128,6 @@ class PretrainedEngine:
         )
 
     def _hypotheses(self, result: Any, source: str, subwords: list[str]) -> list[Hypothesis]:
-        source_words = word_membership(subwords, source)
         first_row, first_column = len(self._prompt.target), len(self._prompt.source)
         hypotheses = []
         for tokens, score, weights in zip(
@@ -122,13 +139,10 @@ class PretrainedEngine:
             if output:
                 rows = np.array(weights[first_row : len(tokens)], dtype=np.float32)
                 attention = rows[:, first_column : first_column + len(subwords)]
-            target_words = word_membership(output, text)
-            target_words /= np.maximum(target_words.sum(axis=0), 1)
+            by_word = word_attention(attention, (output, text), (subwords, source))
             # CTranslate2 divides the score by the length, the end mark included.
             length = len(tokens) + 1
-            hypotheses.append(
-                Hypothesis(text, score * length, length, target_words.T @ attention @ source_words)
-            )
+            hypotheses.append(Hypothesis(text, score * length, length, by_word))
         return hypotheses
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from onsight.core.errors import OnsightError
 from onsight.senses import english
-from onsight.senses.lexicon import Lexicon
-from onsight.text.frequency import is_function_word
+from onsight.text.protected import HIDDEN_WORD
 from onsight.text.words import find_words
+from onsight.vision.concepts import default_objects
 
-MASK_TOKEN = "[v]"
 Masker = Callable[[str], str]
 
 _COLOURS = (
@@ -28,18 +26,9 @@ def mask_colours() -> Masker:
     return mask_words(_COLOURS.split())
 
 
-def mask_nouns(lexicon: Lexicon) -> Masker:
-    """Hide the words that the dictionary lists mostly as nouns."""
-    if lexicon.is_empty:
-        raise OnsightError("Masking nouns needs a dictionary, or your own list of words.")
-
-    def is_noun(_: int, word: str) -> bool:
-        lemma = lexicon.singular(word) or word
-        is_other = word in english.PREPOSITIONS or word in _COLOURS.split() or word.endswith("ing")
-        is_small = is_function_word(word, lexicon.source)
-        return not is_other and not is_small and lexicon.noun_share(lemma) >= 0.5
-
-    return _masker(is_noun)
+def mask_nouns(objects: Iterable[str] = ()) -> Masker:
+    """Hide the head words of the concept vocabulary, by default the detector's own."""
+    return mask_words(name.split()[-1] for name in objects or default_objects())
 
 
 def mask_after(count: int) -> Masker:
@@ -51,7 +40,7 @@ def _masker(is_hidden: Callable[[int, str], bool]) -> Masker:
     def mask(text: str) -> str:
         for index, word in reversed(list(enumerate(find_words(text)))):
             if is_hidden(index, word.text.lower()):
-                text = text[: word.start] + MASK_TOKEN + text[word.end :]
+                text = text[: word.start] + HIDDEN_WORD + text[word.end :]
         return text
 
     return mask

@@ -1,63 +1,82 @@
-"""CSV and TSV. Each record comes back byte for byte, with one cell added."""
+"""CSV and TSV. Each record comes back byte for byte, but for the cells that are written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from onsight.formats.document import Columns, Row, column_key
+from onsight.formats.document import Columns, Document, Row, Translations
+from onsight.formats.layout import Cell, find_layout, is_header
 from onsight.formats.table import Record, Table
 from onsight.formats.textfile import TextFile
 
 
-class Delimited:
+class Delimited(Document):
     def __init__(self, file: TextFile, columns: Columns, usual_separator: str) -> None:
-        wanted = column_key(columns.text)
-        self._table = Table.find(
-            file, lambda cells: wanted in map(column_key, cells), usual_separator
+        self.encoding = file.output_encoding
+        self._table = table = Table.find(
+            file, lambda names: is_header(names, columns), usual_separator
         )
-        self._header = self._table.header
-        self._output = columns.output or ""
-        self._text, self._image = columns.find(
-            self._header.cells, f"{file.name}, line {self._header.line}"
+        self._header = header = table.header
+        self._layout = find_layout(
+            header.cells,
+            columns,
+            f"{file.name}, line {header.line}",
+            lambda: map(_reader, filter(self._is_data, table.records())),
         )
+        self.names_targets = self._layout.names_targets
+        separator = re.escape(table.separator)
+        quoted = r'"(?:[^"]++|"")*+"|' if table.has_quotes else ""
+        lead = " *" if table.skips_spaces else ""
+        self._raw_cell = re.compile(rf"({lead}(?:{quoted}[^{separator}]*)){separator}")
 
     def rows(self) -> Iterator[Row]:
-        for record in self._table.records():
-            if self._is_data(record):
-                yield Row(
-                    record.line, _cell(record, self._text), _cell(record, self._image).strip()
-                )
+        for record in filter(self._is_data, self._table.records()):
+            yield from self._layout.rows(record.line, _reader(record))
 
-    def write(self, translations: Iterator[str]) -> Iterator[str]:
-        yield self._extend(self._header._replace(raw=self._table.preamble()), self._output)
+    def write(self, translations: Translations) -> Iterator[str]:
+        names = dict(enumerate(self._layout.added, len(self._header.cells)))
+        yield self._table.preamble().removesuffix(self._header.raw)
+        yield self._edited(self._header, names)
         for record in self._table.records():
             if self._is_data(record):
-                yield self._extend(record, _as_text(next(translations), _cell(record, self._text)))
+                cell = _reader(record)
+                edits = self._layout.edits(cell, translations).items()
+                yield self._edited(
+                    record, {at: _as_text(new, cell(own)) for at, (own, new) in edits}
+                )
             elif record.cells == self._header.cells:
-                yield self._extend(record, self._output)
+                yield self._edited(record, names)
             else:
-                yield self._extend(record, "") if len(record.cells) > 1 else record.raw
+                yield self._edited(
+                    record, dict.fromkeys(names, "") if len(record.cells) > 1 else {}
+                )
 
     def _is_data(self, record: Record) -> bool:
         """Joined exports repeat their header, which a lone word cannot be told from."""
         repeats_header = record.cells == self._header.cells and len(record.cells) > 1
         return any(cell.strip() for cell in record.cells) and not repeats_header
 
-    def _extend(self, record: Record, cell: str) -> str:
+    def _edited(self, record: Record, edits: Mapping[int, str]) -> str:
+        if not edits:
+            return record.raw
         separator, body = self._table.separator, record.raw.rstrip("\r\n")
-        ending = record.raw[len(body) :]
-        missing = len(self._header.cells) - len(record.cells)
-        if missing < 0:
-            body = body.rsplit(separator, -missing)[0]
-        needs_quotes = cell.startswith(('"', " ")) or any(
-            sign in cell for sign in f"{separator}\r\n"
-        )
-        if self._table.has_quotes and (needs_quotes or ('"' in cell and separator != "\t")):
-            cell = '"' + cell.replace('"', '""') + '"'
-        return f"{body}{separator * max(missing + 1, 1)}{cell}{ending}"
+        cells = self._raw_cell.findall(body + separator)[: len(self._header.cells)]
+        cells += [""] * (max(edits) + 1 - len(cells))
+        for column, text in edits.items():
+            cells[column] = self._quoted(text)
+        return separator.join(cells) + record.raw[len(body) :]
+
+    def _quoted(self, cell: str) -> str:
+        separator = self._table.separator
+        if not self._table.has_quotes:
+            return re.sub(r"[\t\r\n]+", " ", cell)
+        needs_quotes = cell.startswith(('"', " ")) or any(s in cell for s in f"{separator}\r\n")
+        if needs_quotes or ('"' in cell and separator != "\t"):
+            return '"' + cell.replace('"', '""') + '"'
+        return cell
 
 
-def _cell(record: Record, column: int | None) -> str:
-    return record.cells[column] if column is not None and column < len(record.cells) else ""
+def _reader(record: Record) -> Cell:
+    return lambda column: record.cells[column] if column < len(record.cells) else ""
 
 
 def _as_text(cell: str, source: str) -> str:

@@ -1,63 +1,90 @@
 """The interface that every format has."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import NamedTuple
 
 from onsight.core.errors import OnsightError
 
-_PICTURE_LIKE = re.compile(r"(?i)(?<![a-z])(images?|img|photos?|pictures?|file_?name)(?![a-z])")
-
 
 class Row(NamedTuple):
+    """One text to translate. A record with several text columns gives several."""
+
     line: int
     text: str
-    image: str
-    """As the file names it; empty for none."""
+    image: str | bytes = ""
+    """As the file names or holds it; empty for none."""
+    column: str = ""
+    id: str = ""
+    keep: tuple[str, ...] = ()
+    """Names that stay as they are, such as the brand."""
+    translations: Mapping[str, str] = MappingProxyType({})
+    """Those that the file holds, by their language, such as de."""
+    target: str | None = None
+    """The one target that the row is for, if it has a say."""
+    max_length: int | None = None
+    place: str = ""
+    """Where it is, if a line number would not tell."""
+
+    @property
+    def where(self) -> str:
+        return self.place or f"line {self.line}"
 
 
-class Document(Protocol):
+Translations = Iterator[Sequence[str]]
+"""For each row, its text in each target language."""
+
+
+class Document(ABC):
+    encoding = "utf-8"
+    """Of the text that `write` yields, when it goes to a file."""
+    names_targets = False
+    """Each row says which language it is for."""
+
+    @abstractmethod
     def rows(self) -> Iterator[Row]: ...
 
-    def write(self, translations: Iterator[str]) -> Iterator[str]:
-        """Yield the file again, taking one translation for each row."""
+    @abstractmethod
+    def write(self, translations: Translations) -> Iterator[str | bytes]:
+        """Yield the file again, with the translations in it."""
+
+
+class Product(NamedTuple):
+    image: str
+    brand: str
 
 
 @dataclass(frozen=True)
 class Columns:
-    text: str = "text"
+    texts: tuple[str, ...] = ()
+    """By default `text`, or those of a known export."""
     image: str | None = None
-    """None stands for `image`, which a file may then lack."""
+    """By default `image`, which a file may then lack."""
+    targets: tuple[str, ...] = ()
     output: str | None = None
-    """The column to add, which the file must not have yet."""
+    """The name of the one column to add, in place of such as `text_de`."""
     use_images: bool = True
+    replace: bool = False
+    """Put the translations in place of the texts."""
+    has_translations: bool = False
+    """The file must hold translations into a target, where otherwise it must not."""
+    products: Mapping[str, Product] = field(default_factory=dict)
+    """By handle and by title, for a Shopify translations file."""
 
-    def find(self, names: Sequence[str], place: str) -> tuple[int, int | None]:
-        """Return the positions of the text and the picture among a header's names."""
-        text = find_column(names, self.text, place)
-        image = find_column(names, self.image or "image", place) if self.use_images else None
-        listing = ", ".join(name.strip() for name in names[:30])
-        if text is None:
+    def check_one_target(self, name: str) -> None:
+        if len(self.targets) > 1:
             raise OnsightError(
-                f"{place}: has no {self.text!r} among {listing}. Name it with --text-column."
+                f"{name}: can hold one language. Put {{lang}} in the name of -o to get a file each."
             )
-        if self.output and find_column(names, self.output, place) is not None:
+
+    def check_no_translations(self, name: str) -> None:
+        if self.has_translations:
             raise OnsightError(
-                f"{place}: has {self.output!r} already, which would be lost. "
-                "Name a new column with --output-column."
+                f"{name}: cannot hold texts beside their translations. Use a table, or --ref."
             )
-        others = (name for index, name in enumerate(names) if index != text)
-        if (
-            self.use_images
-            and image is None
-            and (self.image or any(map(_PICTURE_LIKE.search, others)))
-        ):
-            raise OnsightError(
-                f"{place}: has no {self.image or 'image'!r} among {listing}. "
-                "Name the pictures' column with --image-column, or pass --no-images."
-            )
-        return text, image
 
 
 def column_key(name: str) -> str:

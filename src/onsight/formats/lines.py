@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
+from pathlib import Path
 
 from onsight.core.errors import OnsightError
-from onsight.formats.document import Row
+from onsight.formats.document import Columns, Document, Row, Translations
 from onsight.formats.textfile import TextFile, without_ending
 
 
-class Lines:
-    def __init__(self, file: TextFile, image_list: TextFile | None = None) -> None:
+class Lines(Document):
+    def __init__(
+        self, file: TextFile, columns: Columns, image_list: TextFile | None = None
+    ) -> None:
+        columns.check_one_target(file.name)
+        columns.check_no_translations(file.name)
+        self.encoding = file.output_encoding
         self._file, self._image_list = file, image_list
         if image_list:
             texts, images = _count(file), _count(image_list)
@@ -25,12 +31,22 @@ class Lines:
         images = _lines(self._image_list) if self._image_list else ()
         for number, (line, image) in enumerate(zip_longest(_lines(self._file), images), 1):
             if line is not None:
-                # Multi30k's MSCOCO list adds a caption's number to the name.
-                yield Row(number, without_ending(line), re.sub(r"#\d+$", "", (image or "").strip()))
+                yield Row(number, without_ending(line), _picture_name(image or ""))
 
-    def write(self, translations: Iterator[str]) -> Iterator[str]:
+    def write(self, translations: Translations) -> Iterator[str]:
         for line in _lines(self._file):
-            yield next(translations) + (line[len(without_ending(line)) :] or "\n")
+            yield next(translations)[0] + (line[len(without_ending(line)) :] or "\n")
+
+
+def picture_names(path: Path, expected: int) -> list[str]:
+    """Read a list, without the blank lines at its end beyond the `expected` number."""
+    file = TextFile.read(path)
+    return list(map(_picture_name, _lines(file)))[: max(expected, _count(file)[0])]
+
+
+def _picture_name(line: str) -> str:
+    # Multi30k's MSCOCO list adds a caption's number to the name.
+    return re.sub(r"#\d+$", "", line.strip())
 
 
 def _lines(file: TextFile) -> Iterator[str]:

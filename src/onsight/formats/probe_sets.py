@@ -12,7 +12,7 @@ from onsight.formats.textfile import TextFile, read_lines
 def read_senses(path: Path, images: Path | None = None) -> list[SenseExample]:
     """Read JSON Lines with `text`, `image`, and the word lists `right` and `wrong`."""
     examples = []
-    for number, fields in read_objects(TextFile.read(path)):
+    for number, fields, _ in read_objects(TextFile.read(path)):
         place = f"{path}, line {number}"
         text, image = (get_field(fields, name, place) for name in ("text", "image"))
         by_name = {name.casefold(): value for name, value in fields.items()}

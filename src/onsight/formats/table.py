@@ -11,7 +11,7 @@ from onsight.formats.textfile import TextFile
 
 MAX_CELL_LENGTH = 10_000_000
 _SEPARATORS = ",;\t|"
-_LINES_ABOVE_HEADER = 50
+LINES_ABOVE_HEADER = 50
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
 
@@ -33,7 +33,7 @@ class Table:
     @classmethod
     def find(cls, file: TextFile, is_header: Callable[[list[str]], bool], usual: str) -> "Table":
         """Find the header and the separator; failing that, take the widest row near the top."""
-        top = list(islice(file.lines(lone_cr_ends_line=True), _LINES_ABOVE_HEADER))
+        top = list(islice(file.lines(lone_cr_ends_line=True), LINES_ABOVE_HEADER))
         tables = [
             cls(file, Record(number, _split(line, separator), line), separator)
             for separator in dict.fromkeys(usual + _SEPARATORS)
@@ -49,6 +49,10 @@ class Table:
         )
         # Many programs write tab-separated text with no quoting, where " is an ordinary sign.
         return replace(table, has_quotes=table.separator != "\t" or table._quotes_pair_up())
+
+    @property
+    def skips_spaces(self) -> bool:
+        return f"{self.separator} " in self.header.raw
 
     def preamble(self) -> str:
         """Return the header's line and those above it."""
@@ -77,7 +81,7 @@ class Table:
             lines(),
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
-            skipinitialspace=f"{self.separator} " in self.header.raw,
+            skipinitialspace=self.skips_spaces,
             strict=True,
         )
         number = self.header.line + 1

@@ -36,12 +36,18 @@ class TextFile:
     @classmethod
     def read(cls, path: Path, encoding: str | None = None) -> "TextFile":
         """Read `path`, which may be gzipped, or standard input for `-`."""
-        name = "standard input" if path == STANDARD_STREAM else str(path)
-        data = _read_bytes(path, name)
+        return cls.decode(file_name(path), read_bytes(path), encoding)
+
+    @classmethod
+    def decode(
+        cls, name: str, data: bytes, encoding: str | None = None, *, declares_own: bool = False
+    ) -> "TextFile":
+        """A file that `declares_own` encoding, as a web page does, may be in any."""
         if encoding is None:
-            found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_DETECTED)
+            known = None if declares_own else _DETECTED
+            found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)
             encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
-            if encoding == "Windows-1252":
+            if encoding == "Windows-1252" and not declares_own:
                 log.info("%s is not Unicode; reading it as Windows-1252 (see --encoding).", name)
         try:
             encoding = codecs.lookup(encoding).name
@@ -81,24 +87,34 @@ def read_lines(path: Path, encoding: str | None = None) -> list[str]:
     return [without_ending(line) for line in TextFile.read(path, encoding).lines()]
 
 
-def write_text(chunks: Iterable[str], path: Path | None, encoding: str = "utf-8") -> None:
+def write_text(chunks: Iterable[str | bytes], path: Path | None, encoding: str = "utf-8") -> None:
     """Write a file atomically, gzipped if its name says so; with no path, standard output."""
     with ExitStack() as stack:
         file: Any = stack.enter_context(atomic_file(path)) if path else sys.stdout.buffer
         if path and path.suffix.lower() == ".gz":
             file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
-        # Half a surrogate pair can only have come from a JSON escape, and so it returns to one.
-        for data in codecs.iterencode(chunks, encoding, "backslashreplace"):
+        for data in encoded(chunks, encoding):
             file.write(data)
             if path is None:
                 file.flush()
+
+
+def encoded(chunks: Iterable[str | bytes], encoding: str) -> Iterator[bytes]:
+    # Half a surrogate pair can only have come from a JSON escape, and so it returns to one.
+    encoder = codecs.getincrementalencoder(encoding)("backslashreplace")
+    return (chunk if isinstance(chunk, bytes) else encoder.encode(chunk) for chunk in chunks)
 
 
 def without_ending(line: str) -> str:
     return line.removesuffix("\n").removesuffix("\r")
 
 
-def _read_bytes(path: Path, name: str) -> bytes:
+def file_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    name = file_name(path)
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -109,5 +125,5 @@ def _read_bytes(path: Path, name: str) -> bytes:
     except OSError as error:
         raise OnsightError(f"{name}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
-        raise OnsightError(f"{name}: holds over {MAX_FILE_BYTES >> 30} GiB of text. Split it.")
+        raise OnsightError(f"{name}: holds over {MAX_FILE_BYTES >> 30} GiB. Split it.")
     return data

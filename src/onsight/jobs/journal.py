@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import IO
+from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
 from onsight.core.cache import cache_folder
 from onsight.core.errors import OnsightError
-from onsight.core.results import Change, Result
+from onsight.core.results import Change, Pivot, Result, Retrieval
 
 
 class Journal:
@@ -37,11 +37,7 @@ class Journal:
     def results(self) -> Iterator[Result]:
         self._file.seek(0)
         for line in self._file:
-            fields = json.loads(line.partition(b" ")[2])
-            changes = tuple(Change(**change) for change in fields["changes"])
-            yield Result(
-                fields["text"], tuple(fields["alternatives"]), changes, tuple(fields["problems"])
-            )
+            yield _result(json.loads(line.partition(b" ")[2]))
 
 
 @contextmanager
@@ -56,3 +52,13 @@ def open_journal(job: str) -> Iterator[Journal]:
         with path.open("a+b") as file:
             yield Journal(file)
         path.unlink()
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    fields["changes"] = [Change(**change) for change in fields["changes"]]
+    if found := fields["retrieval"]:
+        fields["retrieval"] = Retrieval(
+            **found | {"pivots": tuple(Pivot(**p) for p in found["pivots"])}
+        )
+    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
+    return Result(**values)

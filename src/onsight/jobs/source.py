@@ -1,16 +1,26 @@
-"""A user's file as rows whose pictures have been located."""
+"""A user's file as rows, and the way to their pictures."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError
-from onsight.formats.detect import format_of_content, format_of_name, open_document
-from onsight.formats.document import Columns, Row
-from onsight.formats.textfile import STANDARD_STREAM, TextFile
+from onsight.formats.coco import usual_picture_folder
+from onsight.formats.detect import format_of_name, open_document
+from onsight.formats.document import Columns, Product, Row
+from onsight.formats.shopify import products_of
+from onsight.formats.textfile import STANDARD_STREAM, TextFile, file_name, read_bytes, read_lines
 from onsight.text.segments import check_length
+from onsight.vision.pictures import Picture
+
+_IMAGE_FOLDER_FILES = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
+_ROWS_AHEAD = 256
 
 
 @dataclass(frozen=True)
@@ -22,37 +32,71 @@ class Reading:
     images: Path | None = None
     format: str | None = None
     encoding: str | None = None
+    products: Path | None = None
+    allow_private: bool = False
 
 
 class Source:
     """Opening reads the file to its end, so that a bad row is refused before any work is done."""
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        image_list = reading.image_list if reading.columns.use_images else None
+        path, columns = _metadata_file(path) if path.is_dir() else path, reading.columns
+        image_list = reading.image_list if columns.use_images else None
         if reading.images and not reading.images.is_dir():
             raise OnsightError(f"{reading.images}: there is no such folder.")
         if image_list == STANDARD_STREAM == path:
             raise OnsightError("Only one of the text and the picture list can be standard input.")
+        if reading.products:
+            columns = replace(columns, products=_read_products(reading.products, columns))
         format = reading.format or format_of_name(path) or ("lines" if reading.image_list else None)
-        self.paths = [path, *filter(None, [reading.image_list])]
-        self.file = TextFile.read(path, reading.encoding)
-        self.format = format or format_of_content(self.file, reading.columns)
-        pictures = image_list and TextFile.read(image_list)
-        self.document = open_document(self.file, self.format, reading.columns, pictures or None)
-        self._folder = reading.images or (image_list or path).parent
-        is_piped = path == STANDARD_STREAM
-        origin = hashlib.sha256(self.file.data).digest() if is_piped else path.resolve()
+        self.name, self.reading, data = file_name(path), reading, read_bytes(path)
+        self.paths = [path, *filter(None, [reading.image_list, reading.products])]
+        pictures = TextFile.read(image_list) if image_list else None
+        self.format, self.document = open_document(
+            self.name, data, columns, format, reading.encoding, pictures
+        )
+        beside = (image_list or reading.products or path).parent
+        self._folder = reading.images or usual_picture_folder(path) or beside
+        origin = hashlib.sha256(data).digest() if path == STANDARD_STREAM else path.resolve()
         self.identity = fingerprint(origin, reading)
         """Stays the same when a file is edited, so that its earlier rows need no new work."""
         self.row_count = self.picture_count = 0
+        own_targets: dict[str, None] = {}
         for row in self.document.rows():
-            check_length(row.text, f"{self.file.name}, line {row.line}: the text")
+            check_length(row.text, f"{self.name}, {row.where}: the text")
             self.row_count += 1
             self.picture_count += bool(row.image)
+            own_targets |= {row.target: None} if row.target else {}
+        self.own_targets = list(own_targets)
+        """The languages that the rows themselves ask for."""
 
     def rows(self) -> Iterator[Row]:
-        for row in self.document.rows():
-            yield row._replace(image=self._locate(row.image))
+        return self.document.rows()
+
+    def locate(self, image: str | bytes) -> str | bytes | None:
+        return locate(image, self._folder)
+
+    def pictures(self, rows: Iterable[Row]) -> Iterator[Picture | None]:
+        return fetched((self.locate(row.image) for row in rows), self.reading.allow_private)
+
+    def examples(
+        self, target: str, references: Path | None = None
+    ) -> list[tuple[str, str, Picture | None, str]]:
+        """Return (text, translation, picture, place). The translations are the file's, or lines."""
+        rows = list(self.rows())
+        if references:
+            wanted = read_lines(references, self.reading.encoding)
+            if len(wanted) != len(rows):
+                raise OnsightError(
+                    f"{self.name} has {len(rows)} rows but {references} has {len(wanted)}."
+                )
+        else:
+            rows = [row for row in rows if target in row.translations]
+            wanted = [row.translations[target] for row in rows]
+        found = zip(rows, wanted, self.pictures(rows), strict=True)
+        return [
+            (row.text, text, picture, f"{self.name}, {row.where}") for row, text, picture in found
+        ]
 
     def check_output_name(self, output: Path | None) -> None:
         if output and format_of_name(output) not in (None, self.format):
@@ -60,8 +104,51 @@ class Source:
                 f"{output}: the output has the input's format, which is {self.format}."
             )
 
-    def _locate(self, image: str) -> str:
-        if not image or "://" in image:
-            return image
-        # Lists made on Windows part folders with a backslash.
-        return str(self._folder / image.replace("\\", "/"))
+
+def locate(image: str | bytes, folder: Path) -> str | bytes | None:
+    if isinstance(image, bytes) or not image or "://" in image:
+        return image or None
+    if image.startswith("//") and "." in image.split("/")[2]:
+        return f"https:{image}"
+    # Lists made on Windows part folders with a backslash.
+    return str(folder / image.replace("\\", "/"))
+
+
+def fetched(images: Iterable[str | bytes | None], allow_private: bool) -> Iterator[Picture | None]:
+    """Yield the pictures in order, while those at URLs are downloaded some rows ahead."""
+    waiting: deque[Future[Any] | Picture | None] = deque()
+    with ExitStack() as stack:
+        downloader = None
+        for image in images:
+            if isinstance(image, str) and "://" in image:
+                from onsight.jobs.downloads import open_downloader
+
+                downloader = downloader or stack.enter_context(open_downloader(allow_private))
+                waiting.append(downloader.start(image))
+            else:
+                waiting.append(image)
+            if len(waiting) > (_ROWS_AHEAD if downloader else 0):
+                yield _arrived(waiting.popleft())
+        yield from map(_arrived, waiting)
+
+
+def _arrived(picture: Future[Picture] | Picture | None) -> Picture | None:
+    return picture.result() if isinstance(picture, Future) else picture
+
+
+def _metadata_file(folder: Path) -> Path:
+    found = [folder / name for name in _IMAGE_FOLDER_FILES if (folder / name).is_file()]
+    if len(found) != 1:
+        raise OnsightError(
+            f"{folder}: is a folder. Name a file, or an image folder with one of "
+            f"{', '.join(_IMAGE_FOLDER_FILES)}."
+        )
+    return found[0]
+
+
+def _read_products(path: Path, columns: Columns) -> dict[str, Product]:
+    titles = Columns(("Title",), columns.image, use_images=columns.use_images)
+    products = products_of(Source(path, Reading(titles)).rows())
+    if not any(key.removeprefix("handle ") for key in products if key.startswith("handle ")):
+        raise OnsightError(f"{path}: is not a Shopify product export, with Handle and Title.")
+    return products

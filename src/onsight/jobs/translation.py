@@ -2,76 +2,141 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from importlib.metadata import version
-from itertools import islice, tee
+from itertools import chain, islice, repeat, tee
 from pathlib import Path
 
 from onsight.core.cache import file_stamp, fingerprint
+from onsight.core.parallel import Mapper, in_this_process
 from onsight.core.results import Result
 from onsight.formats.document import Row
+from onsight.formats.nbest import result_lines
 from onsight.formats.textfile import write_text
 from onsight.jobs.journal import Journal, open_journal
+from onsight.jobs.memory import Memory, note_written
 from onsight.jobs.source import Source
-from onsight.translator import Translator
+from onsight.translator import Job, Translator, chunks
 
 log = logging.getLogger(__name__)
 
 
-def translate_file(
-    translator: Translator,
-    source: Source,
-    output: Path | None = None,
-    report: Path | None = None,
-    on_row: Callable[[Row, Result], None] = lambda row, result: None,
-) -> None:
-    """Write the translated file to `output`, or to standard output as it is made."""
-    destination = output.resolve() if output else None
-    job = fingerprint(version("onsight"), translator.identity, source.identity, destination)
-    with open_journal(job) as journal:
-        texts = _translations(translator, source, journal, on_row)
-        if output is None:
-            write_text(source.document.write(texts), None)
-        for _ in texts:
-            pass
-        # Files are written only now, so that an interruption leaves nothing beside them.
-        if output:
-            texts = (result.text for result in journal.results())
-            write_text(source.document.write(texts), output, source.file.output_encoding)
-        if report:
-            write_text(_report(source, journal), report)
+@dataclass
+class FileJob:
+    source: Source
+    targets: Sequence[str]
+    make_translator: Callable[[str], Translator]
+    """Is called for one target at a time, and only if a row needs it."""
+    memory: Memory | None = None
+    mask: Callable[[str], str] = str
+    mapper: Mapper = in_this_process
+    on_row: Callable[[Row, Result, Translator], None] = lambda row, result, translator: None
+
+    def counts(self) -> tuple[int, int]:
+        """Count the texts to translate, and those that the memory has."""
+        known = Counter(
+            text and "kept" for target in self.targets for _, text in self._known(target)
+        )
+        return known[None], known["kept"]
+
+    def write(self, output: Path | None, report: Path | None = None, n_best: int = 0) -> None:
+        """Write the translated file to `output`, or to standard output as it is made."""
+        with ExitStack() as stack:
+            journals: dict[str, Journal] = {}
+            passes = []
+            for target in self.targets:
+                results = self._translate(target, output, journals, stack)
+                # Files are written last, so that an interruption leaves nothing beside them.
+                if output or target != self.targets[-1]:
+                    for _ in results:
+                        pass
+                    results = journals[target].results() if target in journals else iter(())
+                passes.append(self._merged(target, results))
+            if output and self.memory:
+                self.memory.keep_copy(output)
+            if n_best:
+                lists = (result_lines(*numbered, n_best) for numbered in enumerate(passes[0]))
+                write_text(chain.from_iterable(lists), output)
+            else:
+                by_target = ((result.text for result in each) for each in passes)
+                texts = zip(*by_target, strict=True) if passes else repeat(())
+                document = self.source.document
+                write_text(document.write(texts), output, document.encoding if output else "utf-8")
+            if output and not n_best and self.source.format != "lines":
+                note_written(output)
+            if report:
+                write_text(self._report(journals), report)
+
+    def _translate(
+        self, target: str, output: Path | None, journals: dict[str, Journal], stack: ExitStack
+    ) -> Iterator[Result]:
+        """Yield the results of the new rows."""
+        if next(self._new_rows(target), None) is None:
+            return
+        translator = self.make_translator(target)
+        identity = translator.identity, self.source.identity, target, output and output.resolve()
+        journal = stack.enter_context(open_journal(fingerprint(version("onsight"), *identity)))
+        journals[target] = journal
+        done = journal.resume(map(self._stamp, self._new_rows(target)))
+        if done:
+            log.info(
+                "Going on after %d of %d rows from an interrupted run.", done, self.source.row_count
+            )
+        rows = self._new_rows(target)
+        for row, result in zip(islice(rows, done), journal.results(), strict=True):
+            self.on_row(row, result, translator)
+            yield result
+        ahead, asked, behind = tee(rows, 3)
+        pictures = zip(asked, self.source.pictures(ahead), strict=True)
+        jobs = chunks((self.mask(row.text), picture, row.keep) for row, picture in pictures)
+        # Other processes make their own translators.
+        is_here = self.mapper is in_this_process
+        make = (lambda: translator) if is_here else partial(self.make_translator, target)
+        results = chain.from_iterable(self.mapper(partial(_worker, make), jobs))
+        for row, result in zip(behind, results, strict=True):
+            if row.max_length and len(result.text) > row.max_length:
+                too_long = f"{row.column} may have at most {row.max_length} characters"
+                result = replace(result, problems=(*result.problems, too_long))
+            journal.append(self._stamp(row), result)
+            self.on_row(row, result, translator)
+            yield result
+
+    def _known(self, target: str) -> Iterator[tuple[Row, str | None]]:
+        """Yield every row, with its text in `target` if that needs no translating."""
+        rows, again = tee(self.source.rows())
+        recalled = self.memory.recall(again, target) if self.memory else (None for _ in again)
+        for row, text in zip(rows, recalled, strict=True):
+            is_for_target = row.target in (None, target)
+            yield row, text if is_for_target else ""
+
+    def _new_rows(self, target: str) -> Iterator[Row]:
+        return (row for row, known in self._known(target) if known is None)
+
+    def _merged(self, target: str, results: Iterator[Result]) -> Iterator[Result]:
+        for _, known in self._known(target):
+            yield next(results) if known is None else Result(known)
+
+    def _stamp(self, row: Row) -> str:
+        """A row that was edited, or whose picture was replaced or mended, is translated again."""
+        picture: object = self.source.locate(row.image)
+        with suppress(OSError, ValueError):
+            picture = file_stamp(Path(picture)) if isinstance(picture, str) else picture
+        return fingerprint(self.mask(row.text), row.keep, picture)
+
+    def _report(self, journals: dict[str, Journal]) -> Iterator[str]:
+        for target, journal in journals.items():
+            for row, result in zip(self._new_rows(target), journal.results(), strict=True):
+                if result.is_changed or result.problems:
+                    image = self.source.locate(row.image) if isinstance(row.image, str) else ""
+                    place = {"line": row.line, "column": row.column, "target": target}
+                    fields = {**place, "source": row.text, "image": image or "", **asdict(result)}
+                    yield json.dumps(fields, ensure_ascii=False) + "\n"
 
 
-def _translations(
-    translator: Translator, source: Source, journal: Journal, on_row: Callable[[Row, Result], None]
-) -> Iterator[str]:
-    done = journal.resume(map(_stamp, source.rows()))
-    if done:
-        log.info("Going on after %d of %d rows from an interrupted run.", done, source.row_count)
-    rows = source.rows()
-    for row, result in zip(islice(rows, done), journal.results(), strict=True):
-        on_row(row, result)
-        yield result.text
-    ahead, behind = tee(rows)
-    results = translator.translate_all((row.text, row.image or None) for row in ahead)
-    for row, result in zip(behind, results, strict=True):
-        journal.append(_stamp(row), result)
-        on_row(row, result)
-        yield result.text
-
-
-def _stamp(row: Row) -> str:
-    """A row that was edited, or whose picture was replaced or mended, is translated again."""
-    with suppress(OSError, ValueError):
-        if row.image:
-            return fingerprint(row.text, file_stamp(Path(row.image)))
-    return fingerprint(row.text, row.image)
-
-
-def _report(source: Source, journal: Journal) -> Iterator[str]:
-    for row, result in zip(source.rows(), journal.results(), strict=True):
-        if result.changes or result.problems:
-            fields = {"line": row.line, "source": row.text, "image": row.image, **asdict(result)}
-            yield json.dumps(fields, ensure_ascii=False) + "\n"
+def _worker(make_translator: Callable[[], Translator]) -> Callable[[list[Job]], list[Result]]:
+    translator = make_translator()
+    return lambda chunk: list(translator.translate_all(chunk))

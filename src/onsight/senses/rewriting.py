@@ -8,9 +8,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from onsight.engines.faithful import Draft, FaithfulTranslator
+from onsight.engines.faithful import FaithfulTranslator
 from onsight.engines.faults import SHORT_LINE
-from onsight.engines.protocol import Hypothesis
+from onsight.engines.protocol import Draft, Hypothesis
 from onsight.senses import english
 from onsight.senses.grammar.protocol import Grammar, StandIn
 from onsight.senses.replacements import Replacement

@@ -1,34 +1,20 @@
 """The sense step: from the engine's drafts to sentences with the right words in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from onsight.core.results import Change
-from onsight.engines.faithful import Draft, FaithfulTranslator
+from onsight.engines.faithful import FaithfulTranslator
 from onsight.senses.contradiction import Judge, Question
 from onsight.senses.evidence import Evidence
 from onsight.senses.glossary import Glossary
 from onsight.senses.lexicon import Lexicon
 from onsight.senses.nouns import NounFinder
+from onsight.senses.outcomes import Outcome, Sentence, Version, as_drafted
 from onsight.senses.replacements import Replacement, ReplacementMaker
 from onsight.senses.rewriting import Request, Rewrite, Rewriter, has_term, is_light_edit
 from onsight.text.segments import Segment
 from onsight.vision.vector_cache import Vector
-
-
-class Sentence(NamedTuple):
-    segment: Segment
-    draft: Draft
-    picture: Vector | None
-
-
-@dataclass
-class Outcome:
-    versions: list[str]
-    """Finished translations, best first. The one without the picture follows a changed one."""
-    problem: str | None
-    changes: list[Change] = field(default_factory=list)
 
 
 class _Choice(NamedTuple):
@@ -61,7 +47,7 @@ class SenseStep:
         ]
         for index, _, rewrite in self._rewrite(lacking, sentences, terms):
             if rewrite:
-                outcomes[index].versions[0] = rewrite.restored()
+                outcomes[index].versions[0] = _rewritten(outcomes[index], rewrite)
             outcomes[index].problem = rewrite.problem if rewrite else "a glossary term is missing"
 
         choices = self._choices_by_picture(sentences, terms)
@@ -69,7 +55,7 @@ class SenseStep:
         for index, request, rewrite in self._rewrite(changed, sentences, choices):
             is_required = any(choice.is_required for choice in choices[index])
             if rewrite and (is_required or is_light_edit(request, rewrite)):
-                versions = [rewrite.restored(), *outcomes[index].versions]
+                versions = [_rewritten(outcomes[index], rewrite), *outcomes[index].versions]
                 outcomes[index] = Outcome(
                     versions, rewrite.problem, _changes(choices[index], rewrite)
                 )
@@ -140,10 +126,11 @@ class SenseStep:
 
 
 def _as_drafted(sentence: Sentence, terms: list[_Choice]) -> Outcome:
-    best, *others = sentence.draft.hypotheses
-    fitting = (h for h in others if all(has_term(h.text, c.replacement.term) for c in terms))
-    versions = [sentence.segment.restore(h.text, h.attention) for h in (best, *fitting)]
-    return Outcome(versions, sentence.draft.problem)
+    return as_drafted(sentence, lambda text: all(has_term(text, c.replacement.term) for c in terms))
+
+
+def _rewritten(outcome: Outcome, rewrite: Rewrite) -> Version:
+    return Version(rewrite.restored(), outcome.versions[0].log_probability)
 
 
 def _lacks_a_term(sentence: Sentence, terms: list[_Choice]) -> bool:

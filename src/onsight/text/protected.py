@@ -7,6 +7,9 @@ import regex
 
 from onsight.text.words import fold
 
+HIDDEN_WORD = "[v]"
+"""What stands for a word that an experiment has masked."""
+
 _NUMBER = r"(?:\d[\d.,/]{0,15}+|\p{No})"
 _GAP = r"(?:\p{Zs}|&nbsp;)?"
 _UNIT = (
@@ -17,6 +20,8 @@ _PATTERNS = (
     # Elements whose content is not prose, and formulas such as H<sub>2</sub>O.
     r"<!--(?s:.{0,20000}?)-->",
     r"(?i:<(?P<raw>script|style|code|pre|kbd|svg)\b(?s:.{0,20000}?)</(?P=raw)>)",
+    r"(?i:<(?P<own>\w{1,20})\s[^<>]{0,500}?(?:translate=[\"']?no\b|\bnotranslate\b)"
+    r"(?s:.{0,20000}?)</(?P=own)>)",
     r"(?:\b\w{1,20})?(?:<su[bp]>\w{1,20}</su[bp]>\w{0,20})+",
     r"`[^`\n]{1,500}`|^=[A-Za-z.]*[(\d].*",
     # Placeholders of Liquid, Jinja, ICU, shells and printf.

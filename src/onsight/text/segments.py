@@ -2,7 +2,7 @@
 
 import html
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
@@ -15,7 +15,7 @@ from onsight.core.errors import OnsightError
 from onsight.text.casing import Casing, ordinary_case
 from onsight.text.markup import TAG, Mark, aligned_words, is_block_tag, pair_tags, place_marks
 from onsight.text.protected import ORNAMENT, PROTECTED, find_unreadable
-from onsight.text.sentences import split_sentences
+from onsight.text.sentences import LONGEST_SEGMENT, split_sentences
 from onsight.text.words import find_words
 
 MAX_TEXT_LENGTH = 100_000
@@ -34,6 +34,9 @@ _PLAINER = str.maketrans({"´": "'", "\u00ad": "", "\u200b": "", "\u2011": "-"})
 
 
 class Vocabulary(Protocol):
+    reads_as_written: bool
+    """The model learnt from the user's own lines, with their capitals, entities and full stops."""
+
     def can_read(self, character: str) -> bool:
         """Tell whether the character reaches the model unchanged."""
 
@@ -106,9 +109,18 @@ def check_length(text: str, place: str) -> None:
         )
 
 
-def split_text(text: str, language: str, vocabulary: Vocabulary) -> list[str | Segment]:
-    """Return the text as segments to translate, with the strings to copy between them."""
-    return list(_Splitter(language, vocabulary).split(text))
+def without_protected(text: str) -> str:
+    return _SPECIAL.sub(" ", text)
+
+
+def split_text(
+    text: str, language: str, vocabulary: Vocabulary, keep: Sequence[str] = ()
+) -> list[str | Segment]:
+    """Return the text as segments to translate, with the strings to copy between them.
+
+    The names in `keep` are copied as protected spans are.
+    """
+    return list(_Splitter(language, vocabulary).split(text, keep))
 
 
 class _Splitter:
@@ -119,13 +131,16 @@ class _Splitter:
         self._tags: dict[int, str] = {}
         self._escapes: dict[int, str] = {}
 
-    def split(self, text: str) -> Iterator[str | Segment]:
+    def split(self, text: str, keep: Sequence[str]) -> Iterator[str | Segment]:
         flat = _SPECIAL.sub(self._set_aside, text)
+        for name in filter(str.strip, keep):
+            flat = self._set_name_aside(name, flat)
         for closing, opening in pair_tags(self._tags).items():
             self._spans[opening] = _Span(self._tags[opening], _Kind.OPEN, opening)
             self._spans[closing] = _Span(self._tags[closing], _Kind.CLOSE, opening)
         for line in self._lines(flat):
-            for sentence in split_sentences(line, self._language):
+            is_whole = self._vocabulary.reads_as_written and len(line) <= LONGEST_SEGMENT
+            for sentence in [line] if is_whole else split_sentences(line, self._language):
                 start, end = self._prose(sentence)
                 segment = self._segment(sentence[start:end]) if start < end else None
                 if segment:
@@ -137,6 +152,8 @@ class _Splitter:
     def _set_aside(self, match: regex.Match[str]) -> str:
         text, kind = match[0], _Kind.KEEP
         if match["entity"]:
+            if self._vocabulary.reads_as_written and all(map(self._vocabulary.can_read, text)):
+                return text
             character = html.unescape(text)
             if character.isspace():
                 return " "
@@ -153,7 +170,30 @@ class _Splitter:
         elif match["tag"]:
             # It counts as a protected span unless a partner turns up.
             self._tags[len(self._spans)] = text
-        self._spans.append(_Span(text, kind))
+        return self._slot(_Span(text, kind))
+
+    def _set_name_aside(self, name: str, flat: str) -> str:
+        """Find a name by its words, since a part of it, such as a code, may be a slot by now."""
+        wanted = " ".join(html.unescape(name).split())
+        size = len(find_words(wanted))
+        starts = [each.start() for each in regex.finditer(rf"(?<!\w)\w|{_SLOT}", flat)]
+        first = wanted[0].lower()
+        for start in reversed([at for at in starts if self._expand(flat[at])[0].lower() == first]):
+            for end in range(min(start + len(wanted) + size, len(flat)), start, -1):
+                found = self._expand(flat[start:end])
+                # The brand Apple is no apple.
+                is_same = html.unescape(found).lower() == wanted.lower()
+                if (
+                    is_same
+                    and found.islower() <= wanted.islower()
+                    and not flat[end : end + 1].isalnum()
+                ):
+                    flat = flat[:start] + self._slot(_Span(found, _Kind.KEEP)) + flat[end:]
+                    break
+        return flat
+
+    def _slot(self, span: _Span) -> str:
+        self._spans.append(span)
         return chr(_FIRST_SLOT + len(self._spans) - 1)
 
     def _span(self, character: str) -> _Span | None:
@@ -210,14 +250,14 @@ class _Splitter:
             for start, end, plain in reversed(list(find_unreadable(prose, self._can_read))):
                 if plain:
                     spellings[plain] = prose[start:end]
-                else:
-                    self._spans.append(_Span(prose[start:end], _Kind.KEEP))
-                stand_in = plain or chr(_FIRST_SLOT + len(self._spans) - 1)
+                stand_in = plain or self._slot(_Span(prose[start:end], _Kind.KEEP))
                 prose = prose[:start] + stand_in + prose[end:]
         if not regex.search(r"\p{L}", prose):
             return None
         source, masked, marks = self._lift_spans(prose)
-        source, casing = ordinary_case(source, self._vocabulary.usual_case)
+        casing = Casing(False, (), {})
+        if not self._vocabulary.reads_as_written:
+            source, casing = ordinary_case(source, self._vocabulary.usual_case)
         return Segment(source, masked, marks, casing, casing.spellings | spellings, self._escapes)
 
     def _can_read(self, character: str) -> bool:

@@ -7,7 +7,7 @@ import regex
 import sentencex
 
 # Models begin to drop clauses in longer sentences.
-_LONGEST_SEGMENT = 320
+LONGEST_SEGMENT = 320
 # The sentence splitter knows titles such as "Dr.", but not the abbreviations of shops.
 _ABBREVIATION = regex.compile(r"(?i)\b(?:approx|ca|max|min|incl|excl|qty|dia|pcs)\. $")
 # Models lose count in a long run of the same words, so each repeat is translated alone.
@@ -35,10 +35,10 @@ def _cut_runs(sentence: str) -> Iterator[str]:
 def _shorten(sentence: str) -> Iterator[str]:
     """Cut an overlong sentence at the strongest break that leaves a part of fair length."""
     start = 0
-    while len(sentence) - start > _LONGEST_SEGMENT:
-        window = sentence[start : start + _LONGEST_SEGMENT]
+    while len(sentence) - start > LONGEST_SEGMENT:
+        window = sentence[start : start + LONGEST_SEGMENT]
         breaks = (
-            regex.search(f"(?r){pattern}", window, pos=_LONGEST_SEGMENT // 4)
+            regex.search(f"(?r){pattern}", window, pos=LONGEST_SEGMENT // 4)
             for pattern in (r"[.!?;:]\s|[；。]", r",\s|\s[–—-]\s|[，、]", r"\s")
         )
         length = next((found.end() for found in breaks if found), len(window))

@@ -33,6 +33,23 @@ def join_subwords(subwords: Sequence[str]) -> str:
     return "".join(subwords).replace(_SPACE, " ").strip()
 
 
+def word_attention(
+    weights: NDArray[np.float32],
+    target: tuple[Sequence[str], str],
+    source: tuple[Sequence[str], str],
+) -> NDArray[np.float32]:
+    """Turn attention between subwords into that between the words of two (subwords, text)."""
+    target_words = _text_membership(*target)
+    target_words /= np.maximum(target_words.sum(axis=0), 1)
+    return target_words.T @ weights @ _text_membership(*source)
+
+
+def _text_membership(subwords: Sequence[str], text: str) -> NDArray[np.float32]:
+    # Tokenising moves the words of a text, but seldom changes their number.
+    found = word_membership(subwords, join_subwords(subwords))
+    return found if found.shape[1] == len(find_words(text)) else word_membership(subwords, text)
+
+
 def word_membership(subwords: Sequence[str], text: str) -> NDArray[np.float32]:
     """Return [subword, word of `text`]: 1 where the two overlap."""
     joined = "".join(subwords)

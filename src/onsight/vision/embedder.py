@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from onsight.core.errors import PictureError
-from onsight.vision.pictures import Picture, load_content, open_picture, picture_name
+from onsight.core.features import Encoder
+from onsight.vision.pictures import Picture, load_content, open_picture, picture_key, picture_name
 from onsight.vision.vector_cache import Vector, VectorCache, content_key
 
 if TYPE_CHECKING:
     from onsight.vision.siglip import Siglip
 
+SIGLIP = Encoder(
+    "google/siglip2-base-patch16-224",
+    768,
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "bilinear 224",
+)
 _PICTURE_BATCH = 8
 _TEXT_BATCH = 32
 
@@ -53,9 +60,7 @@ class Embedder:
         self, picture: Picture, vectors: dict[bytes, Vector], waiting: dict[bytes, Image.Image]
     ) -> bytes:
         content, name = load_content(picture), picture_name(picture)
-        if isinstance(content, Image.Image):
-            content = open_picture(content, name, self._model.size)
-        key = content_key(content if isinstance(content, bytes) else content.tobytes())
+        key = picture_key(content)
         if (found := self._pictures.get(key)) is not None:
             vectors[key] = found
         elif key not in waiting:
@@ -67,7 +72,7 @@ class Embedder:
         # A job with no pictures never pays for importing PyTorch.
         from onsight.vision.siglip import Siglip
 
-        return Siglip(self._device)
+        return Siglip(SIGLIP, self._device)
 
     @cached_property
     def _pictures(self) -> VectorCache:

@@ -1,0 +1,140 @@
+"""`onsight train`."""
+
+import logging
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+
+from onsight.cli import options
+from onsight.core.errors import OnsightError
+
+_SETTINGS, _VALIDATION = "Settings", "Validation"
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    context: Context,
+    file: Annotated[Path, Argument(help="A table with texts and translations, or a text a line.")],
+    output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
+    target: Annotated[str, Option("--to", help="Target language, such as de or fr.")],
+    source: options.SourceLanguage = None,
+    ref: options.References = None,
+    base: Annotated[
+        str | None, Option(help="Adapt this pretrained translator, such as google-t5/t5-small.")
+    ] = None,
+    mask: options.Mask = None,
+    valid: Annotated[
+        Path | None,
+        Option(help="Rows to check on.", show_default="some of FILE", rich_help_panel=_VALIDATION),
+    ] = None,
+    valid_ref: Annotated[
+        Path | None, Option(help="As --ref, for --valid.", rich_help_panel=_VALIDATION)
+    ] = None,
+    valid_image_list: Annotated[
+        Path | None, Option(help="As --image-list, for --valid.", rich_help_panel=_VALIDATION)
+    ] = None,
+    preset: Annotated[
+        str | None,
+        Option(
+            help="transformer[-wra], nmt, mnmt, ramnmt or wra-{i,t,c}-{soft,hard,entity}.",
+            show_default="transformer",
+            rich_help_panel=_SETTINGS,
+        ),
+    ] = None,
+    recipe: Annotated[
+        str | None, Option(help="default or paper.", rich_help_panel=_SETTINGS)
+    ] = None,
+    seed: Annotated[int | None, Option(show_default="1", rich_help_panel=_SETTINGS)] = None,
+    epochs: Annotated[
+        int | None, Option(help="Passes over the rows.", rich_help_panel=_SETTINGS)
+    ] = None,
+    config: Annotated[
+        Path | None, Option(help="A TOML file of settings.", rich_help_panel=_SETTINGS)
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Any setting.", rich_help_panel=_SETTINGS),
+    ] = None,
+    concepts: Annotated[Path | None, Option(help="Objects to detect, one a line.")] = None,
+    vectors: Annotated[
+        Path | None, Option(help="A fastText .bin or .vec file to align by.")
+    ] = None,
+    skip_bad_pictures: Annotated[
+        bool, Option("--skip-bad-pictures", help="Use the text alone where a picture is broken.")
+    ] = False,
+    features: options.Features = None,
+    entities: options.Entities = None,
+    device: options.Device = "auto",
+    text_column: options.TextColumn = None,
+    image_column: options.ImageColumn = None,
+    image_list: options.ImageList = None,
+    images: options.ImageFolder = None,
+    allow_private: options.AllowPrivate = False,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a translator on your own rows. The same command again goes on where it stopped."""
+    import onsight.training
+    from onsight.cli.progress import progress_bar
+    from onsight.formats.feature_files import read_words
+    from onsight.training.settings import check_settings, needs_pictures
+
+    flags = {"preset": preset, "recipe": recipe, "seed": seed, "epochs": epochs}
+    given = _read_settings(config) if config else {}
+    given |= dict(map(_assignment, assignments or []))
+    given |= {name: value for name, value in flags.items() if value is not None}
+    check_settings(given)
+    if not valid and (valid_ref or valid_image_list):
+        raise OnsightError("--valid-ref and --valid-image-list go with --valid.")
+    source = options.languages(context, target)[0]
+    context.params["no_images"] = bool(base) or not needs_pictures(given)
+    hide = options.masker(mask, source)
+
+    def read(path: Path, references: Path | None, pictures: Path | None) -> list[Any]:
+        rows = options.examples(context, path, target.lower(), references, image_list=pictures)
+        return [(hide(text), *rest) for text, *rest in rows]
+
+    rows = read(file, ref, image_list)
+    held_out = read(valid, valid_ref, valid_image_list) if valid else None
+    leads = os.environ.get("RANK", "0") == "0"
+    logging.getLogger("onsight").setLevel(logging.INFO if leads else logging.ERROR)
+    with progress_bar(leads) as report:
+        onsight.training.train(
+            *(rows, output),
+            target=target,
+            source=source,
+            valid=held_out,
+            base=base,
+            features=features,
+            concepts=read_words(concepts) if concepts else None,
+            vectors=vectors,
+            entities=entities,
+            skip_bad_pictures=skip_bad_pictures,
+            device=device,
+            report=report,
+            **given,
+        )
+    log.info("The model is in %s. Use it: onsight translate --model %s", output, output)
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    from onsight.formats.textfile import read_lines
+    from onsight.training.settings import check_settings
+
+    try:
+        given = tomllib.loads("\n".join(read_lines(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise OnsightError(f"{path}: is not TOML ({error}).") from None
+    check_settings(given, f"{path}: ")
+    return given
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise OnsightError(f"--set takes KEY=VALUE, not {text!r}.")
+    return key.strip().replace("-", "_"), value.strip()

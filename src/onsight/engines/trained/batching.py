@@ -1,0 +1,52 @@
+"""From sentences and their features to padded tensors."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from onsight.core.features import Features
+from onsight.core.tokens import PADDING
+from onsight.engines.trained.aligners import Matrix
+from onsight.models.network import Inputs
+
+
+class Encoded(NamedTuple):
+    ids: Sequence[int]
+    """With the end mark."""
+    features: Features | None = None
+    alignment: Matrix | None = None
+
+
+def padded(
+    rows: Sequence[Sequence[int]], device: torch.device, part: slice = slice(None)
+) -> Tensor:
+    """Return `part` of the rows, padded to the longest of them all."""
+    ids = np.full((len(rows[part]), max(map(len, rows))), PADDING, np.int64)
+    for line, row in zip(ids, rows[part], strict=True):
+        line[: len(row)] = row
+    return torch.from_numpy(ids).to(device)
+
+
+def collate(
+    rows: Sequence[Encoded], feature_size: int, device: torch.device, part: slice = slice(None)
+) -> Inputs:
+    words = padded([row.ids for row in rows], device, part)
+    if not feature_size:
+        return Inputs(words)
+    most = max((len(row.features.vectors) for row in rows if row.features), default=1)
+    regions = np.empty((len(words), most, feature_size), np.float16)
+    mask = np.zeros((len(words), most), np.bool_)
+    alignment = np.zeros((*words.shape, most), np.float32)
+    for place, (_, features, matrix) in enumerate(rows[part]):
+        if features:
+            regions[place, : len(features.vectors)] = features.vectors
+            mask[place, : len(features.vectors)] = True
+        if matrix is not None:
+            alignment[place, : matrix.shape[0], : matrix.shape[1]] = matrix
+    regions[~mask] = 0
+    arrays: list[NDArray[np.generic]] = [regions, mask, alignment]
+    return Inputs(words, *(torch.from_numpy(array).to(device) for array in arrays))

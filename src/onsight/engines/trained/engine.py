@@ -1,0 +1,174 @@
+"""Translate and score with one trained model, or with an ensemble."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from onsight.core.devices import requested_device
+from onsight.core.errors import OnsightError, PictureError
+from onsight.core.explanation import Explanation
+from onsight.core.machine import usable_cores
+from onsight.engines.protocol import Draft, Hypothesis, Seen
+from onsight.engines.trained.batching import Encoded, collate, padded
+from onsight.engines.trained.drafting import draft
+from onsight.engines.trained.explaining import explain
+from onsight.engines.trained.model import TrainedModel
+from onsight.models.search import Found, Member, beam_search, mean_distribution
+from onsight.text.subwords import word_attention
+from onsight.vision.extraction import Extractor
+from onsight.vision.pictures import Picture, for_each_picture, picture_name
+
+# Beams times source subwords in a batch.
+_BATCH_WORK = 8192
+
+
+class TrainedEngine:
+    is_poor_at_titles = False
+    reads_as_written = True
+
+    def __init__(
+        self,
+        models: Sequence[TrainedModel],
+        beam: int | None = None,
+        store: Path | None = None,
+        device: str = "auto",
+    ) -> None:
+        self.models, self._first = models, models[0]
+        if len({(tuple(m.subwords.pieces), m.config.target_size) for m in models}) > 1:
+            raise OnsightError(
+                "The models of an ensemble must share their subwords: "
+                "train them on the same rows with the same recipe."
+            )
+        self.beam, self._store = beam or self._first.beam, store
+        self._device = requested_device(device)
+        self._extractors = [
+            model.config.system.pictures
+            and Extractor(model.config.system.pictures, model.encoder, store, device)
+            for model in models
+        ]
+        for model in models:
+            model.network.to(self._device)
+
+    @cached_property
+    def identity(self) -> str:
+        weights = (safetensors.torch.save(model.network.state_dict()) for model in self.models)
+        return f"{hashlib.sha256(b''.join(weights)).hexdigest()} {self.beam} {self._store}"
+
+    def can_read(self, character: str) -> bool:
+        plain = character.isspace() or self._first.subwords.knows(character)
+        if plain or not self._first.uses_moses:
+            return plain
+        return all(map(self._first.subwords.knows, "".join(self._split(character))))
+
+    def usual_case(self, word: str) -> None:
+        return None
+
+    def look(self, pictures: Sequence[Picture | None]) -> list[Seen | PictureError | None]:
+        return for_each_picture(self._look, pictures)
+
+    def draft(self, sources: Sequence[str], seen: Sequence[Seen | None]) -> list[Draft]:
+        return draft(self.translate, sources, seen)
+
+    def explain(self, text: str, translation: str, seen: Seen | None) -> Explanation:
+        return explain(self._first, text, translation, seen)
+
+    def translate(
+        self, sources: Sequence[str], seen: Sequence[Seen | None] | None = None
+    ) -> list[list[Hypothesis]]:
+        subwords = list(map(self._split, sources))
+        rows = self.encode(subwords, seen)
+        found = self.search(rows)
+        texts = [[self._first.text(each.ids) for each in options] for options in found]
+        self._rescore_odd_spellings(rows, found, texts)
+        results = []
+        for source, pieces, options, own_texts in zip(sources, subwords, found, texts, strict=True):
+            distinct = dict(zip(own_texts, options, strict=True))
+            hypotheses = (self._hypothesis((pieces, source), *pair) for pair in distinct.items())
+            results.append(sorted(hypotheses, key=lambda h: -h.log_probability / h.length))
+        return results
+
+    def score(
+        self, pairs: Sequence[tuple[str, str]], seen: Sequence[Seen | None] | None = None
+    ) -> list[float]:
+        rows = self.encode([self._split(source) for source, _ in pairs], seen)
+        return self.totals(rows, [self._first.target_ids(target) for _, target in pairs])
+
+    def encode(
+        self, subwords: Sequence[list[str]], seen: Sequence[Seen | None] | None
+    ) -> list[list[Encoded]]:
+        """Return each sentence as each model reads it."""
+        blind = Seen("", [None] * len(self.models))
+        pictures = [each or blind for each in seen or [None] * len(subwords)]
+        return [
+            [model.encode(pieces, own, name) for model, own in zip(self.models, found, strict=True)]
+            for pieces, (name, found) in zip(subwords, pictures, strict=True)
+        ]
+
+    def search(self, rows: Sequence[Sequence[Encoded]]) -> list[list[Found]]:
+        found: dict[int, list[Found]] = {}
+        for places, members in self._batches(rows, self.beam):
+            found |= zip(places, beam_search(members, self.beam), strict=True)
+        return [found[place] for place in range(len(rows))]
+
+    @torch.inference_mode()
+    def totals(
+        self, rows: Sequence[Sequence[Encoded]], targets: Sequence[Sequence[int]]
+    ) -> list[float]:
+        totals: dict[int, float] = {}
+        for places, members in self._batches(rows, copies=8):
+            target = padded([targets[place] for place in places], self._device)
+            each = [network.log_probabilities(inputs, target) for network, inputs in members]
+            totals |= zip(places, mean_distribution(each).sum(1).tolist(), strict=True)
+        return [totals[place] for place in range(len(rows))]
+
+    def _look(self, pictures: list[Picture]) -> Iterator[Seen | PictureError]:
+        by_model = [e.features(pictures) if e else [None] * len(pictures) for e in self._extractors]
+        for picture, *found in zip(pictures, *by_model, strict=True):
+            errors = (each for each in found if isinstance(each, PictureError))
+            yield next(errors, Seen(picture_name(picture), found))
+
+    def _split(self, source: str) -> list[str]:
+        return self._first.split(source, self._first.source)
+
+    def _batches(
+        self, rows: Sequence[Sequence[Encoded]], copies: int
+    ) -> Iterator[tuple[list[int], list[Member]]]:
+        # CTranslate2 lowers the thread count of the whole process.
+        torch.set_num_threads(usable_cores())
+        waiting = sorted(range(len(rows)), key=lambda place: -len(rows[place][0].ids))
+        while waiting:
+            size = max(1, _BATCH_WORK // (copies * len(rows[waiting[0]][0].ids)))
+            places, waiting = waiting[:size], waiting[size:]
+            by_model = zip(*(rows[place] for place in places), strict=True)
+            yield (
+                places,
+                [
+                    (model.network.eval(), collate(own, model.config.feature_size, self._device))
+                    for model, own in zip(self.models, by_model, strict=True)
+                ],
+            )
+
+    def _hypothesis(self, source: tuple[list[str], str], text: str, found: Found) -> Hypothesis:
+        written = [self._first.subwords.pieces[each] for each in found.ids]
+        weights = np.asarray(found.attention.cpu())[:, : len(source[0])]
+        attention = word_attention(weights, (written, text), source)
+        return Hypothesis(text, found.log_probability, len(found.ids) + 1, attention)
+
+    def _rescore_odd_spellings(
+        self, rows: Sequence[Sequence[Encoded]], found: list[list[Found]], texts: list[list[str]]
+    ) -> None:
+        """The search can spell a text with other subwords than `score` does; make them agree."""
+        odd = [
+            (place, rank, ids)
+            for place, options in enumerate(found)
+            for rank, each in enumerate(options)
+            if (ids := self._first.target_ids(texts[place][rank]))[:-1] != each.ids
+        ]
+        totals = self.totals([rows[place] for place, _, _ in odd], [ids for _, _, ids in odd])
+        for (place, rank, _), total in zip(odd, totals, strict=True):
+            found[place][rank] = found[place][rank]._replace(log_probability=total)

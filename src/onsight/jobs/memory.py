@@ -1,0 +1,89 @@
+"""An earlier output, whose translations are kept for the rows that have not changed."""
+
+import hashlib
+import logging
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from onsight.core.atomic import atomic_file
+from onsight.core.cache import cache_folder, fingerprint
+from onsight.core.errors import OnsightError
+from onsight.formats.document import Row, column_key
+from onsight.jobs.source import Reading, Source
+
+Key = tuple[str, str, str | bytes]
+
+log = logging.getLogger(__name__)
+
+
+class Memory:
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.path = path
+        self._rows: dict[Key, list[Row]] = defaultdict(list)
+        self._by_id: dict[tuple[Key, str], list[Row]] = defaultdict(list)
+        columns = replace(reading.columns, has_translations=True, replace=False)
+        for row in Source(
+            path, replace(reading, columns=columns, format=None, encoding=None)
+        ).rows():
+            for target, text in row.translations.items():
+                if text.strip():
+                    kept = Row(row.line, text, column=column_key(row.column), place=row.place)
+                    self._rows[_key(row, target)].append(kept)
+                    self._by_id[_key(row, target), f"{kept.column} {row.id}"].append(kept)
+
+    def recall(self, rows: Iterable[Row], target: str) -> Iterator[str | None]:
+        """Yield each row's earlier translation. Like rows are told apart by id, then by order."""
+        met: Counter[tuple[Key, str]] = Counter()
+        for row in rows:
+            own = _key(row, target), f"{column_key(row.column)} {row.id}"
+            earlier = self._by_id.get(own) or self._rows.get(own[0])
+            found = earlier[min(met[own], len(earlier) - 1)] if earlier else None
+            met[own] += 1
+            yield found.text if found else None
+
+    def keep_copy(self, output: Path) -> None:
+        """Before a memory is replaced by the new output, keep it beside that."""
+        if output.exists() and output.samefile(self.path):
+            stamp = fingerprint(_digest(output))[:6]
+            copy = output.with_name(f"{output.stem}.before-{stamp}{output.suffix}")
+            with atomic_file(copy) as file, output.open("rb") as old:
+                shutil.copyfileobj(old, file)
+            log.info("The earlier %s is kept as %s.", output, copy)
+
+
+def note_written(output: Path) -> None:
+    if output.is_file():
+        with atomic_file(_record(output)) as file:
+            file.write(_digest(output))
+
+
+def check_not_corrected(output: Path, reading: Reading, memory: Memory | None) -> None:
+    """Refuse to replace an earlier output that a person has edited since."""
+    if not (output.is_file() and _record(output).exists()):
+        return
+    if _record(output).read_bytes() == _digest(output) or (memory and output.samefile(memory.path)):
+        return
+    advice = "Choose another name, or delete it."
+    with suppress(OnsightError):
+        Memory(output, reading)
+        advice = f"To keep its corrections, add --memory {output}."
+    raise OnsightError(f"{output}: has been edited since Onsight wrote it. {advice}")
+
+
+def _key(row: Row, target: str) -> Key:
+    """Spreadsheets change line endings and spaces when they save."""
+    image = hashlib.sha256(row.image).digest() if isinstance(row.image, bytes) else row.image
+    return target, " ".join(row.text.split()), image
+
+
+def _record(output: Path) -> Path:
+    return cache_folder("outputs") / fingerprint(output.resolve())
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

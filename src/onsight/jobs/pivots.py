@@ -1,0 +1,89 @@
+"""Users' files as the captions, n-best lists and development rows that pivots take."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from onsight.core.errors import OnsightError
+from onsight.core.results import Candidate, Result
+from onsight.formats.lines import picture_names
+from onsight.formats.nbest import read_nbest
+from onsight.jobs.source import Reading, Source, fetched, locate
+from onsight.pivots import Pivots
+from onsight.pivots.tuning import Choices, DevelopmentRow
+from onsight.senses.outcomes import Sentence
+from onsight.translator import Translator, chunks
+from onsight.vision.pictures import Picture
+
+Pictures = Sequence[Picture | None]
+_CHUNK = 256
+
+
+def read_captions(
+    path: Path, reading: Reading, language: str | None
+) -> list[tuple[str, Picture | None]]:
+    """Read a table's texts; but if it is a translated one, its translations."""
+    source = Source(path, reading)
+    rows, code = list(source.rows()), (language or "").lower()
+    held = {target for row in rows for target in row.translations}
+    if held and not (code or reading.columns.texts):
+        raise OnsightError(
+            f"{source.name}: holds texts and their translations. Say which to index with "
+            f"--lang, such as --lang {min(held)}."
+        )
+    texts = (row.translations.get(code, "") if code in held else row.text for row in rows)
+    return list(zip(texts, source.pictures(rows), strict=True))
+
+
+def read_lists(path: Path, reading: Reading) -> tuple[list[list[Candidate]], Pictures]:
+    lists = read_nbest(path, reading.encoding)
+    if reading.image_list is None:
+        return lists, [None] * len(lists)
+    names = picture_names(reading.image_list, len(lists))
+    if len(names) != len(lists):
+        raise OnsightError(
+            f"{path} has sentences 0 to {len(lists) - 1} "
+            f"but {reading.image_list} has {len(names)} lines."
+        )
+    folder = reading.images or reading.image_list.parent
+    return lists, list(fetched((locate(name, folder) for name in names), reading.allow_private))
+
+
+def reranked(
+    pivots: Pivots, lists: Sequence[Sequence[Candidate]], images: Pictures
+) -> Iterator[Result]:
+    for start in range(0, len(lists), _CHUNK):
+        chunk, pictures = (
+            lists[start : start + _CHUNK],
+            pivots.describe(images[start : start + _CHUNK]),
+        )
+        found = pivots.rerank_described(chunk, pictures)
+        for candidates, picture, (order, retrieval) in zip(chunk, pictures, found, strict=True):
+            ranked = [candidates[at] for at in order] or [Candidate("", 0, 0)]
+            problems = [picture.problem] if picture and picture.problem else []
+            problems += [] if order else ["it has no translation in the lists"]
+            texts, totals, _ = zip(*ranked, strict=True)
+            yield Result(texts[0], texts[1:], (), tuple(problems), totals, retrieval)
+
+
+def listed_rows(
+    pivots: Pivots,
+    lists: Sequence[Sequence[Candidate]],
+    images: Pictures,
+    references: Sequence[str],
+) -> list[DevelopmentRow]:
+    parts = [[Choices(own, [each.text for each in own])] if own else [] for own in lists]
+    return list(map(DevelopmentRow, parts, pivots.describe(images), references))
+
+
+def drafted_rows(
+    translator: Translator, pivots: Pivots, examples: Sequence[tuple[str, str, Picture | None, str]]
+) -> list[DevelopmentRow]:
+    def choices(sentence: Sentence) -> Choices:
+        found = sentence.draft.hypotheses
+        return Choices(found, [sentence.version(each).text for each in found])
+
+    pairs = [(text, picture) for text, _, picture, _ in examples]
+    drafts = (row for chunk in chunks(pairs) for row in translator.draft(chunk))
+    parts = [[p if isinstance(p, str) else choices(p) for p in row.parts] for row in drafts]
+    pictures = pivots.describe([picture for _, picture in pairs])
+    return list(map(DevelopmentRow, parts, pictures, (example[1] for example in examples)))

@@ -1,0 +1,1 @@
+"""Networks, alignment weights and beam search: tensors only."""

@@ -1,0 +1,168 @@
+"""`Pivots`: an index, one of the three systems, and its parameters."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple, cast, get_args
+
+from filelock import FileLock
+
+from onsight.core.cache import fingerprint
+from onsight.core.errors import OnsightError
+from onsight.core.results import Pivot, Retrieval
+from onsight.pivots.index import INDEX, PivotIndex
+from onsight.pivots.pictures import Annotated, Described, Describer
+from onsight.pivots.retrieval import Matches, Retriever, System
+from onsight.pivots.scoring import SCORINGS, UNTUNED, Parameters, Scored
+from onsight.pivots.tokens import tokenize
+from onsight.vision.embedder import Embedder
+from onsight.vision.extraction import detector
+from onsight.vision.pictures import Picture, for_each_picture
+
+_PIVOTS_SHOWN = 3
+StrPath = str | os.PathLike[str]
+
+
+class Reranked(NamedTuple):
+    order: list[int]
+    """The candidates' places, best first."""
+    retrieval: Retrieval
+
+
+class Pivots:
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        system: str | None = None,
+        scoring: str | None = None,
+        categories: Annotated | None = None,
+        features: StrPath | None = None,
+        device: str = "auto",
+    ) -> None:
+        """`categories` are those of the pictures to be translated, by their file names."""
+        self.index = index = PivotIndex(Path(folder))
+        last = index.manifest.get("last_tuned", {})
+        system = (system or last.get("system") or ("cnn" if index.encoder else "txt")).lower()
+        self.scoring = scoring or last.get("scoring") or "phrases"
+        self._check(system)
+        self.retriever = Retriever(index, cast(System, system))
+        tuned = index.manifest["tuned"].get(f"{system} {self.scoring}")
+        self.usual = replace(UNTUNED[self.scoring], cutoff=index.manifest["cutoff"])
+        self.parameters = Parameters(**tuned) if tuned else self.usual
+        self.embedder = Embedder(device)
+        sees = None
+        if system == "hca":
+            names = sorted(frozenset().union(*index.category_sets))
+            sees = (
+                detector(names, ()) if index.manifest["categories"] == "annotated" else detector()
+            )
+        encoder, store = (
+            index.encoder if system == "cnn" else None,
+            Path(features) if features else None,
+        )
+        self._describer = Describer(encoder, sees, categories, store, self.embedder, device)
+        self._queries_identity = store, categories and {k: sorted(v) for k, v in categories.items()}
+
+    @property
+    def identity(self) -> str:
+        method = self.retriever.system, self.scoring, self.parameters
+        return fingerprint(self.index.manifest["contents"], *method, self._queries_identity)
+
+    @property
+    def list_size(self) -> int:
+        """How many translations the engine should give."""
+        return max(self.parameters.k_n, self.parameters.k_r)
+
+    def check_language(self, target: str) -> None:
+        if self.index.language not in (None, target):
+            raise OnsightError(
+                f"{self.index.folder}: holds captions in {self.index.language}, not {target}."
+            )
+
+    def describe(self, images: Sequence[Picture | None]) -> list[Described | None]:
+        return for_each_picture(self._describer, images)
+
+    def rerank(
+        self, lists: Sequence[Sequence[Scored]], images: Sequence[Picture | None]
+    ) -> list[Reranked]:
+        """Rerank n-best lists, each best first, with the captions of pictures like its own."""
+        return self.rerank_described(lists, self.describe(images))
+
+    def rerank_described(
+        self, lists: Sequence[Sequence[Scored]], pictures: Sequence[Described | None]
+    ) -> list[Reranked]:
+        parameters, retriever = self.parameters, self.retriever
+        tokens = [[tokenize(each.text) for each in own[: self.list_size]] for own in lists]
+        queries = [retriever.query(own[: parameters.k_n]) for own in tokens]
+        around = retriever.surroundings(pictures, parameters.cutoff)
+        found = retriever.retrieve(queries, around, parameters.k_m, parameters.cutoff)
+        return list(map(self._reranked, lists, tokens, found, pictures))
+
+    def save(self, parameters: Parameters) -> None:
+        """Keep tuned parameters in the index, and make this system and scoring its usual ones."""
+        folder, system = self.index.folder, self.retriever.system
+        with FileLock(folder / ".lock"):
+            manifest = INDEX.read(folder)
+            manifest["tuned"][f"{system} {self.scoring}"] = asdict(parameters)
+            INDEX.write(
+                folder, manifest | {"last_tuned": {"system": system, "scoring": self.scoring}}
+            )
+        self.parameters = parameters
+
+    def _reranked(
+        self,
+        candidates: Sequence[Scored],
+        tokens: Sequence[Sequence[str]],
+        matches: Matches,
+        picture: Described | None,
+    ) -> Reranked:
+        is_detected = self.index.manifest["categories"] == "detected" or (
+            picture and picture.is_detected
+        )
+        name = f"TSR-{self.retriever.system.upper()}"
+        name += " (detected categories)" if is_detected and self.retriever.system == "hca" else ""
+        evidence = SCORINGS[self.scoring](self.index, candidates[: len(tokens)], tokens, matches)
+        order = [*evidence.order(self.parameters), *range(len(tokens), len(candidates))]
+        if not order or order[0] == 0:
+            return Reranked(order, Retrieval(name, matches.fell_back))
+        pivots = self._movers(tokens[order[0]], tokens[0], matches)
+        return Reranked(order, Retrieval(name, matches.fell_back, candidates[0].text, pivots))
+
+    def _movers(
+        self, new: Sequence[str], old: Sequence[str], matches: Matches
+    ) -> tuple[Pivot, ...]:
+        """Return the captions that have the most words and word pairs of `new` against `old`."""
+
+        def phrases(words: Sequence[str]) -> set[object]:
+            return {*words, *pairwise(words)}
+
+        def lead(caption: int) -> int:
+            held = phrases([self.index.words[word] for word in self.index.tokens.row(caption)])
+            return len(held & phrases(new)) - len(held & phrases(old))
+
+        scores = dict(zip(matches.captions.tolist(), matches.scores.tolist(), strict=True))
+        leads = {caption: lead(caption) for caption in scores}
+        best = sorted(scores, key=lambda caption: -leads[caption])[:_PIVOTS_SHOWN]
+        shown = [caption for caption in best if leads[caption] > 0] or best
+        return tuple(
+            Pivot(self.index.texts.text(c), self.index.picture_name(c), round(scores[c], 4))
+            for c in shown
+        )
+
+    def _check(self, system: str) -> None:
+        for kind, name, known in (
+            ("system", system, get_args(System)),
+            ("scoring", self.scoring, SCORINGS),
+        ):
+            if name not in known:
+                raise OnsightError(f"The {kind} must be one of {', '.join(known)}, not {name!r}.")
+        if system == "cnn" and not self.index.encoder:
+            raise OnsightError(f"{self.index.folder}: has no picture vectors, which TSR-CNN needs.")
+        if system == "hca" and not self.index.manifest["categories"]:
+            raise OnsightError(
+                f"{self.index.folder}: has no categories, which TSR-HCA needs. Run its index "
+                "command again with --instances or --detect."
+            )

@@ -1,0 +1,107 @@
+"""Search the parameters one after another, for BLEU on a development set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from onsight.metrics import Bleu
+from onsight.pivots.pictures import Described
+from onsight.pivots.ragged import Array
+from onsight.pivots.reranker import Pivots
+from onsight.pivots.retrieval import Matches
+from onsight.pivots.scoring import SCORINGS, Evidence, Parameters, Scored
+from onsight.pivots.tokens import tokenize
+
+_WEIGHTS = (0, *(round(10 ** (step / 4), 4) for step in range(-8, 13)))
+_LENGTH_WEIGHTS = (0, 1, -1, 2, -2, 4, 8, 16)
+_LIST_SIZES = (1, 2, 3, 5, 8, 12, 20, 50, 100, 200)
+_MATCH_COUNTS = (10, 30, 100, 300, 1000)
+_CUTOFF_SCALES = (0.9, 1, 1.1, 1.2, 1.3)
+
+
+class Choices(NamedTuple):
+    """One sentence of a row."""
+
+    candidates: Sequence[Scored]
+    texts: Sequence[str]
+    """Each candidate as it would be written."""
+
+
+class DevelopmentRow(NamedTuple):
+    parts: Sequence[str | Choices]
+    picture: Described | None
+    reference: str
+
+
+@dataclass(frozen=True)
+class Tuning:
+    parameters: Parameters
+    base: float
+    """BLEU of the engine's own best."""
+    score: float
+    fallbacks: int
+
+
+def tune(pivots: Pivots, rows: Sequence[DevelopmentRow], metric: Bleu) -> Tuning:
+    search = _Search(pivots, rows, metric)
+    longest = max((len(each.candidates) for each in search.sentences), default=1)
+    sizes = [*(size for size in _LIST_SIZES if size < longest), longest]
+    grids: dict[str, Sequence[Any]] = {"k_n": sizes, "k_m": _MATCH_COUNTS, "k_r": sizes}
+    grids |= {"length_weight": _LENGTH_WEIGHTS} if pivots.scoring != "paper" else {}
+    grids |= {"cutoff": search.cutoffs} if pivots.retriever.system == "cnn" else {}
+    best = replace(
+        pivots.usual, k_n=min(pivots.usual.k_n, longest), k_r=min(pivots.usual.k_r, longest)
+    )
+    base = search.score(replace(best, weight=0))
+    for name, grid in grids.items():
+        # The best lambda moves with every other parameter, so it is searched along with each.
+        values = (getattr(best, name), *grid)
+        options = (replace(best, **{name: value}, weight=w) for value in values for w in _WEIGHTS)
+        best = max(options, key=search.score)
+    fallbacks = sum(matches.fell_back for matches in search.matches(best.k_n, best.cutoff))
+    return Tuning(best, base, search.score(best), fallbacks)
+
+
+class _Search:
+    """Distances are computed once, and each distinct query is retrieved once, at the top k_m."""
+
+    def __init__(self, pivots: Pivots, rows: Sequence[DevelopmentRow], metric: Bleu) -> None:
+        self._pivots, self._rows, self._metric = pivots, rows, metric
+        owned = [(part, row) for row in rows for part in row.parts if isinstance(part, Choices)]
+        self.sentences = [part for part, _ in owned]
+        self.cutoffs = [scale * pivots.index.manifest["cutoff"] for scale in _CUTOFF_SCALES]
+        self._tokens = [[tokenize(c.text) for c in each.candidates] for each in self.sentences]
+        pictures = [row.picture for _, row in owned]
+        self._around = pivots.retriever.surroundings(
+            pictures, max(*self.cutoffs, pivots.usual.cutoff)
+        )
+        self.matches, self._evidence = cache(self._retrieve), cache(self._weigh)
+        self._counts = cache(self._count)
+
+    def score(self, parameters: Parameters) -> float:
+        evidence = self._evidence(parameters.k_n, parameters.cutoff, parameters.k_m)
+        chosen = (each.order(parameters)[0] for each in evidence)
+        counts = [self._counts(number, text) for number, text in enumerate(self._texts(chosen))]
+        return float(self._metric.score(np.sum(counts, axis=0)))
+
+    def _texts(self, chosen: Iterator[int]) -> Iterator[str]:
+        for row in self._rows:
+            yield "".join(p if isinstance(p, str) else p.texts[next(chosen)] for p in row.parts)
+
+    def _count(self, number: int, text: str) -> Array:
+        return np.asarray(self._metric.statistics([[text]], [[self._rows[number].reference]])[0, 0])
+
+    def _retrieve(self, k_n: int, cutoff: float) -> list[Matches]:
+        retriever = self._pivots.retriever
+        queries = [retriever.query(own[:k_n]) for own in self._tokens]
+        return retriever.retrieve(queries, self._around, max(_MATCH_COUNTS), cutoff)
+
+    def _weigh(self, k_n: int, cutoff: float, k_m: int) -> list[Evidence]:
+        weigh, found = SCORINGS[self._pivots.scoring], self.matches(k_n, cutoff)
+        return [
+            weigh(self._pivots.index, sentence.candidates, tokens, matches.first(k_m))
+            for sentence, tokens, matches in zip(self.sentences, self._tokens, found, strict=True)
+        ]

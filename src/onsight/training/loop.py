@@ -1,0 +1,141 @@
+"""Update, validate, keep the best weights, and leave a checkpoint now and then."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+from onsight.core.errors import OnsightError
+from onsight.models.dropout import rows_from
+from onsight.models.network import Inputs, Network
+from onsight.training.batches import BatchPlan
+from onsight.training.checkpoint import load_checkpoint, save_checkpoint
+from onsight.training.curves import write_log
+from onsight.training.settings import Settings
+from onsight.training.team import Team
+from onsight.training.updater import Updater
+
+_SECONDS_A_CHECKPOINT = 60
+_MOST_VALIDATIONS, _FEWEST_UPDATES_BETWEEN = 8, 100
+
+Reporter = Callable[[str, int, int], None]
+"""Hears the name of a stage, how much there is, and how much is done."""
+
+log = logging.getLogger(__name__)
+
+
+class Task(Protocol):
+    """A network with its rows."""
+
+    @property
+    def network(self) -> Network: ...
+
+    @property
+    def lengths(self) -> Sequence[tuple[int, int]]:
+        """Each training row's source and target length."""
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """What the folder's manifest says of the model."""
+
+    def batch(self, rows: Sequence[int], part: slice) -> tuple[Inputs, Tensor]:
+        """Return `part` of these rows, padded as the whole would be."""
+
+    def validate(self) -> dict[str, float]:
+        """Return `validation_loss`, and the metric of the settings under its name."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+class Loop:
+    def __init__(self, task: Task, settings: Settings, folder: Path, team: Team) -> None:
+        self._task, self._settings, self._folder, self._team = task, settings, folder, team
+        self._plan = BatchPlan(task.lengths, settings)
+        self._total = settings.updates or settings.epochs * self._plan.updates_an_epoch
+        usual = max(math.ceil(self._total / _MOST_VALIDATIONS), _FEWEST_UPDATES_BETWEEN)
+        self._validate_every = settings.validate_every or usual
+        self._updater = Updater(task.network, settings, team)
+        self._progress = load_checkpoint(folder, task.network, self._updater.optimizer)
+        done = self._progress.updates
+        if team.sum(done) != [done * team.size]:
+            raise OnsightError(f"{folder}: to resume, every machine must see this same folder.")
+        if done:
+            log.info("Going on after update %d of an interrupted run.", done)
+
+    def run(self, report: Reporter) -> None:
+        progress, batches = self._progress, self._plan.batches(self._progress.updates)
+        saved_at = time.monotonic()
+        while progress.updates < self._total and not self._is_out_of_patience():
+            began = time.monotonic()
+            self._update(next(batches))
+            is_due = progress.updates % self._validate_every == 0 or progress.updates == self._total
+            if is_due:
+                self._validate()
+            progress.seconds += time.monotonic() - began
+            if self._team.leads and (is_due or began - saved_at > _SECONDS_A_CHECKPOINT):
+                save_checkpoint(self._folder, self._task.network, self._updater.optimizer, progress)
+                saved_at = time.monotonic()
+            report("Training", self._total, progress.updates)
+
+    def _update(self, rows: list[int]) -> None:
+        progress = self._progress
+        tokens = sum(self._task.lengths[row][1] for row in rows)
+        part = self._team.share(len(rows))
+        # A process with no row of its own must still take part.
+        weight, part = (1 / tokens, part) if rows[part] else (0, slice(0, 1))
+        # The CPU's generator keeps only 32 bits of a seed.
+        torch.manual_seed((self._settings.seed * 2_654_435_761 + progress.updates) % 2**32)
+        with rows_from(part.start):
+            loss = self._updater.update(*self._task.batch(rows, part), weight, self._rate())
+        (total,) = self._team.sum(float(loss) * bool(weight))
+        if not math.isfinite(total):
+            raise OnsightError(
+                f"Training diverged at update {progress.updates + 1}. Lower learning_rate."
+            )
+        progress.loss += total
+        progress.tokens += tokens
+        progress.updates += 1
+
+    def _rate(self) -> float:
+        settings, done = self._settings, self._progress.updates
+        warm = settings.warmup * self._total
+        share = min(1, (done + 1) / warm) if warm else 1
+        if settings.schedule == "linear":
+            share = min(share, (self._total - done) / (self._total - warm))
+        return settings.learning_rate * share
+
+    def _validate(self) -> None:
+        progress, metric = self._progress, self._settings.metric
+        names = ["validation_loss"] + [metric] * (metric != "loss")
+        found = self._task.validate() if self._team.leads else dict.fromkeys(names, 0.0)
+        record = {
+            "update": progress.updates,
+            "epoch": round(progress.updates / self._plan.updates_an_epoch, 2),
+            "seconds": round(progress.seconds, 1),
+            "training_loss": progress.loss / progress.tokens,
+            **dict(zip(names, self._team.sum(*(found[name] for name in names)), strict=True)),
+        }
+        progress.loss = progress.tokens = 0
+        progress.log.append(record)
+        if self._team.leads:
+            is_best = max(progress.log, key=self._merit) is record
+            if is_best:
+                self._task.save(self._folder)
+            write_log(self._folder, progress.log, metric)
+            scores = ", ".join(f"{k.replace('_', ' ')} {record[k]:.2f}" for k in list(record)[3:])
+            log.info("Update %d of %d: %s%s", progress.updates, self._total, scores, " *" * is_best)
+
+    def _merit(self, record: dict[str, float]) -> tuple[float, float]:
+        return record.get(self._settings.metric, -record["validation_loss"]), -record[
+            "validation_loss"
+        ]
+
+    def _is_out_of_patience(self) -> bool:
+        scores = [self._merit(record)[0] for record in self._progress.log]
+        patience = self._settings.patience or math.inf
+        return bool(scores) and len(scores) - 1 - scores.index(max(scores)) >= patience

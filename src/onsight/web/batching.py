@@ -1,0 +1,79 @@
+"""Requests that wait at the same time are translated as one batch."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from starlette.exceptions import HTTPException
+
+from onsight.core.results import Result
+from onsight.translator import Job, Translator
+from onsight.web.guard import BUSY
+
+MAX_QUEUED_TEXTS = 2048
+MAX_QUEUED_CHARACTERS = 1_000_000
+_BATCH = 128
+# Clients that were just answered come back within moments; a batch waits while they keep coming.
+_LULL_SECONDS, _MOST_LULLS = 0.015, 16
+
+
+class _Waiting(NamedTuple):
+    target: str
+    jobs: Sequence[Job]
+    answer: "asyncio.Future[list[Result]]"
+
+
+class Batcher:
+    def __init__(self, translators: Mapping[str, Translator]) -> None:
+        self.translators = translators
+        self._queue: list[_Waiting] = []
+        self._thread = ThreadPoolExecutor(1, "translator")
+        self._task: asyncio.Task[None] | None = None
+
+    async def translate(self, target: str, jobs: Sequence[Job]) -> list[Result]:
+        queued = [*jobs, *(job for waiting in self._queue for job in waiting.jobs)]
+        characters = sum(len(job.text) for job in queued)
+        if len(queued) > MAX_QUEUED_TEXTS or characters > MAX_QUEUED_CHARACTERS:
+            raise HTTPException(429, "Too many texts are waiting. Try again shortly.", BUSY)
+        answer = asyncio.get_running_loop().create_future()
+        self._queue.append(_Waiting(target, jobs, answer))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._work())
+        results: list[Result] = await answer
+        return results
+
+    async def _work(self) -> None:
+        while self._queue:
+            for _ in range(_MOST_LULLS):
+                before = len(self._queue)
+                await asyncio.sleep(_LULL_SECONDS)
+                if len(self._queue) == before:
+                    break
+            await self._answer(self._take())
+
+    def _take(self) -> list[_Waiting]:
+        taken, left, size = list[_Waiting](), list[_Waiting](), 0
+        for waiting in self._queue:
+            fits = waiting.target == self._queue[0].target and size < _BATCH
+            (taken if fits else left).append(waiting)
+            size += len(waiting.jobs) * fits
+        self._queue = left
+        return taken
+
+    async def _answer(self, batch: list[_Waiting]) -> None:
+        results = self.translators[batch[0].target].translate_all(j for w in batch for j in w.jobs)
+        try:
+            found = iter(await asyncio.wrap_future(self._thread.submit(lambda: list(results))))
+        except Exception as error:
+            # One request's fault must not fail its neighbours.
+            for waiting in batch:
+                if len(batch) > 1:
+                    await self._answer([waiting])
+                elif not waiting.answer.done():
+                    waiting.answer.set_exception(error)
+            return
+        for waiting in batch:
+            own = [next(found) for _ in waiting.jobs]
+            if not waiting.answer.done():
+                waiting.answer.set_result(own)

@@ -1,0 +1,169 @@
+"""Training through Python and the command line."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+from toy import SMALL
+
+from onsight import OnsightError, Translator
+from onsight.models.config import PRESETS
+from onsight.models.recurrent import RecurrentNetwork
+from onsight.training import TrainedModel, train
+
+
+def weights(folder):
+    return load_file(Path(folder, "model.safetensors"))
+
+
+def log(folder):
+    return [json.loads(line) for line in Path(folder, "log.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_only_picture_presets_learn_the_word_that_the_picture_tells(toy, tmp_path, preset):
+    accuracy = toy.accuracy(toy.fit(tmp_path / "model", preset=preset))
+    assert accuracy >= 0.95 if PRESETS[preset].pictures else accuracy == 0.5
+
+
+@pytest.mark.parametrize("preset", ["wra-i-hard", "mnmt"])
+def test_from_raw_photos_to_raw_text(cli, night, sport, preset):
+    rows = f"A bat.,Eine Fledermaus.,{night}\nA bat.,Ein Schläger.,{sport}\nA dog.,Ein Hund.,\n"
+    Path("pairs.csv").write_text(f"text,text_de,image\n{rows * 8}")
+    Path("small.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in SMALL.items()))
+    trained = cli("train", "pairs.csv", "--to=de", "--preset", preset, "--config=small.toml", "-o", "m")
+    assert trained.status == 0, trained.err
+    Path("m").rename("moved")
+    Path("new.csv").write_text(f"text,image\nA bat.,{sport}\nA bat.,{night}\nA dog.,\n")
+    done = cli("translate", "new.csv", "--model", "moved", "--explain", "report.html")
+    endings = [line.rpartition(",")[2] for line in done.out.splitlines()]
+    assert (done.status, endings) == (0, ["text_de", "Ein Schläger.", "Eine Fledermaus.", "Ein Hund."])
+    assert Image.open("moved/curves.png").width > 500
+    page = Path("report.html").read_text()
+    assert "Attention over the source" in page
+    assert ("<rect" in page, "Alignment" in page) == (preset != "mnmt",) * 2
+
+
+def test_a_run_killed_twice_ends_as_an_uninterrupted_one(toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = {"preset": "wra-i-hard", "updates": 200, "validate_every": 30, "precision": "auto"}
+    command = [sys.executable, "-m", "onsight", *toy.arguments(**settings), "-o", "killed"]
+    checkpoint, seen = Path("killed/checkpoint.safetensors"), None
+    for _ in range(2):
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            while not checkpoint.exists() or checkpoint.stat().st_mtime_ns == seen:
+                assert process.poll() is None
+                time.sleep(0.01)
+            process.send_signal(signal.SIGKILL)
+        seen = checkpoint.stat().st_mtime_ns
+    last = subprocess.run(command, capture_output=True, text=True)
+    assert "Going on after update" in last.stderr
+    whole = toy.fit("whole", **settings)
+    torch.testing.assert_close(weights("killed"), weights(whole), rtol=0, atol=0)
+    assert [r | {"seconds": 0} for r in log("killed")] == [r | {"seconds": 0} for r in log(whole)]
+    assert sorted(os.listdir("killed")) == sorted(os.listdir(whole))  # noqa: PTH208
+
+
+def test_two_processes_give_the_weights_of_one(toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # 184 rows in batches of 61 leave one batch with a single row.
+    settings = {"preset": "transformer-wra", "updates": 12, "batch_size": 61, "learning_rate": 1e-3}
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    here = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    command = [*torchrun, *here, "-m", "onsight", *toy.arguments(**settings), "-o", "two"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
+    assert done.returncode == 0, done.stderr
+    one, two = weights(toy.fit("one", **settings)), weights("two")
+    # A key's bias moves no output, so its gradient is rounding alone, which Adam magnifies.
+    names = [name for name in one if not name.endswith("key_and_value.bias")]
+    torch.testing.assert_close(*({n: each[n] for n in names} for each in (one, two)), rtol=0, atol=2e-5)
+    assert log("two")[0]["training_loss"] == pytest.approx(log("one")[0]["training_loss"], rel=1e-5)
+
+
+def test_the_papers_recipe_stops_early_on_meteor_and_takes_raw_text(cli):
+    Path("a.en").write_text("The man's dog, Rex, runs.\nA cat sleeps.\n" * 10)
+    Path("a.fr").write_text("Le chien de l'homme, Rex, court.\nUn chat dort.\n" * 10)
+    quick = ["--set=validate_every=10", "--set=patience=3", "--set=learning_rate=0.01"]
+    call = ["train", "a.en", "--ref=a.fr", "--to=fr", "--preset=nmt", "--recipe=paper", *quick]
+    assert cli(*call, "--epochs=500", "-o", "m").status == 0
+    scores = [record["meteor"] for record in log("m")]
+    assert scores.index(max(scores)) == len(scores) - 4
+    settings = json.loads(Path("m/onsight.json").read_text())["settings"]
+    assert [settings[key] for key in ("batch_size", "beam", "l2", "clip_norm")] == [32, 12, 1e-5, 5]
+    done = cli("translate", "--text", "THE MAN'S DOG, REX, RUNS.", "--model", "m")
+    assert done.out == "le chien de l'homme, rex, court.\n"
+
+
+def test_a_researcher_brings_her_own_alignment_and_network(toy, tmp_path):
+    def by_name(sentence):
+        words = [subword.lstrip("▁") for subword in sentence.subwords]
+        return np.array([[w in name.split() for name in sentence.regions.concepts] for w in words])
+
+    class NoBias(RecurrentNetwork):
+        def output_layer(self):
+            weight, bias = super().output_layer()
+            return weight, 0 * bias
+
+    folder = toy.fit(tmp_path / "own", preset="wra-i-soft", aligner=by_name, network=NoBias)
+    assert not weights(folder)["output_bias"].any()
+    assert toy.accuracy(TrainedModel.load(folder, aligner=by_name, network=NoBias)) >= 0.95
+    with pytest.raises(OnsightError, match="own aligner"):
+        Translator(model=folder)
+
+
+def test_alignment_vectors_can_come_from_a_file(toy, tmp_path):
+    (tmp_path / "tiny.vec").write_text("2 2\nbat 1 0\nold 0 1\n")
+    folder = toy.fit(tmp_path / "m", preset="wra-i-soft", vectors=tmp_path / "tiny.vec", updates=1)
+    seen = Translator(model=folder, features=toy.store).explain("My bat", "Meine", toy.test[0][2])
+    expected = [0.5**0.5 * (name == "old bat") for name in seen.regions.concepts]
+    assert seen.alignment.tolist() == [[0, 0, 0], pytest.approx(expected)]
+
+
+def test_seeds_differ_and_a_finished_model_is_never_replaced(toy, toy_model, tmp_path):
+    before = weights(toy_model)
+    assert toy.fit(toy_model, preset="wra-i-hard") == toy_model
+    with pytest.raises(OnsightError, match="other settings"):
+        toy.fit(toy_model, preset="wra-i-hard", seed=2)
+    torch.testing.assert_close(weights(toy_model), before, rtol=0, atol=0)
+    other = toy.fit(tmp_path / "other", preset="wra-i-hard", seed=2)
+    assert not torch.equal(weights(other)["output_bias"], before["output_bias"])
+    assert toy.accuracy([toy_model, other]) >= 0.95
+
+
+def test_a_model_learns_to_copy_the_codes_that_both_sides_hold(tmp_path):
+    rows = [(f"<p>Shoe AB-{n}, red</p>", f"<p>Roter Schuh AB-{n}</p>") for n in range(30)]
+    folder = train(rows, tmp_path / "m", target="de", **SMALL)
+    result = Translator(model=folder).translate("<div>Shoe ZX-900, red</div>")
+    assert (result.text, result.problems) == ("<div>Roter Schuh ZX-900</div>", ())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--config", "typo.toml"], "typo.toml: there is no setting called 'epoch'. Did you mean"),
+        (["--config", "train.csv"], "train.csv: is not TOML"),
+        (["--set", "beam=0"], "beam = '0'"),
+        (["--preset", "wra"], "no preset called 'wra'"),
+        (["--preset", "transformer", "--recipe", "paper"], "the paper's own presets"),
+        (["--preset", "wra-i-entity"], "needs Flickr30k Entities"),
+        (["--preset", "ramnmt", "--valid", "gap.csv"], "gap.csv, line 2: none.jpg: has no features"),
+        (["--to", "fr"], "has no 'text_fr'"),
+        (["-o", "."], "is not an Onsight model"),
+        (["--preset", "nmt", "--base", "google-t5/t5-small"], "--base takes no preset"),
+    ],
+)
+def test_a_bad_call_gets_one_message(cli, toy, options, message):
+    Path("typo.toml").write_text("epoch = 3")
+    toy.table("gap.csv", [("A bat", "Eine Keule", "none.jpg")])
+    done = cli(*toy.arguments(), "-o", "m", *options)
+    assert (done.status, done.err.count("\n"), Path("m").exists()) == (2, 1, False)
+    assert message in done.err
