@@ -7,13 +7,13 @@ import argparse
 import json
 from pathlib import Path
 
-from common import data_folder, multi30k_photos
-
 from onsight import Translator
 from onsight.core.examples import ContrastiveExample, SenseExample
 from onsight.experiments.probes import Accuracy, contrastive_probe, sense_probe
 from onsight.formats.probe_sets import read_senses
 from onsight.metrics import evaluate
+
+from common import data_folder, multi30k_photos
 
 FRAMES = {"de": "Auf dem Foto ist Folgendes: {}.", "fr": "Sur la photo, on voit ceci : {}."}
 

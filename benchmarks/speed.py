@@ -15,9 +15,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from common import multi30k_photos
-
 from onsight.vision.vector_cache import content_key
+
+from common import multi30k_photos
 
 PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
 ONSIGHT = [sys.executable, "-m", "onsight"]

@@ -10,12 +10,13 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from toy import Toy
 
 from onsight import Translator
 from onsight.cli.app import main
 from onsight.engines import pretrained
 from onsight.senses.freedict import load_lexicon
+
+from toy import Toy
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

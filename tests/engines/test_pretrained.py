@@ -12,6 +12,7 @@ import transformers
 from onsight import OnsightError, Translator
 from onsight.engines import conversion
 from onsight.engines.pretrained import PretrainedEngine
+from onsight.training import train
 
 WORDS = {
     "red": "rojo",
@@ -121,6 +122,14 @@ def test_a_model_folder_translates_and_scores_as_transformers_does(family, reque
     assert translator.score("dog sees cat", ["gato mira perro"]) == pytest.approx(
         [expected], rel=0.05
     )
+
+
+@pytest.mark.parametrize("family", ["marian", "m2m"])
+def test_the_other_families_can_be_adapted(family, request, own_cache, tmp_path):
+    rows = [("dog sees cat", "gato mira perro"), ("old red dog", "perro rojo viejo")]
+    base = request.getfixturevalue(family)
+    folder = train(rows, tmp_path / "m", target="es", base=base, updates=60, learning_rate=3e-3)
+    assert Translator(model=folder).translate("dog sees cat").text == "gato mira perro"
 
 
 def test_other_pairs_default_to_opus_mt_which_is_converted_once(marian, own_cache, monkeypatch):

@@ -5,7 +5,6 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from literal_wra import Literal
 
 from onsight.core.features import Features
 from onsight.core.tokens import END
@@ -14,6 +13,8 @@ from onsight.engines.trained.model import preset_network
 from onsight.models.config import PRESETS, Config
 from onsight.models.dropout import Dropout, rows_from
 from onsight.models.search import beam_search, mean_distribution
+
+from literal_wra import Literal
 
 CPU = torch.device("cpu")
 PAPERS = [name for name, preset in PRESETS.items() if preset.family == "gru"]
@@ -44,11 +45,17 @@ def sentences(preset, lengths=(5, 1, 3, 7), seed=0):
 
 def batch(preset, rows):
     inputs = collate(rows, FEATURES if PRESETS[preset].pictures else 0, CPU)
-    return inputs._replace(alignment=inputs.alignment.double()) if PRESETS[preset].pictures else inputs
+    return (
+        inputs._replace(alignment=inputs.alignment.double()) if PRESETS[preset].pictures else inputs
+    )
 
 
 def plain(row):
-    return row.ids, torch.tensor(row.features.vectors).double(), torch.tensor(row.alignment).double()
+    return (
+        row.ids,
+        torch.tensor(row.features.vectors).double(),
+        torch.tensor(row.alignment).double(),
+    )
 
 
 @pytest.mark.parametrize("smoothing", [0, 0.1])
@@ -103,13 +110,17 @@ def test_the_transformer_equals_pytorchs_own_layers(preset):
         for part in ("weight", "bias"):
             given |= {f"{k}.{part}": weights[f"{name}.{own}.{part}"] for k, own in names.items()}
             for theirs, own in heads.items():
-                both = [weights[f"{name}.{own}.{each}.{part}"] for each in ("query", "key_and_value")]
+                both = [
+                    weights[f"{name}.{own}.{each}.{part}"] for each in ("query", "key_and_value")
+                ]
                 given[f"{theirs}.in_proj_{part}"] = torch.cat(both)
         return torch.func.functional_call(kind(8, 2, 6, 0.0), given, inputs, options, strict=True)
 
     def embed(ids):
         angles = torch.arange(len(ids))[:, None] * 1e4 ** -torch.linspace(0, 1, 4).double()
-        return weights["embedding.weight"][ids] * 8**0.5 + torch.cat([angles.sin(), angles.cos()], 1)
+        return weights["embedding.weight"][ids] * 8**0.5 + torch.cat(
+            [angles.sin(), angles.cos()], 1
+        )
 
     expected = 0
     for row, target in zip(rows, targets, strict=True):

@@ -42,7 +42,12 @@ def test_n_best_lists_are_in_moses_layout(cli, toy, toy_model):
 
 def test_rows_with_no_picture_or_no_words_or_unknown_signs_translate(translator):
     blind, empty, missing, odd = translator.translate_all(
-        [("I see a bat", None), (" ", "0.jpg"), ("I see a bat", "x.jpg"), ("I see a bat 猫 A-12", "1.jpg")]
+        [
+            ("I see a bat", None),
+            (" ", "0.jpg"),
+            ("I see a bat", "x.jpg"),
+            ("I see a bat 猫 A-12", "1.jpg"),
+        ]
     )
     assert blind.text in ("Ich sehe eine Fledermaus", "Ich sehe eine Keule")
     assert (empty.text, missing.text, blind.problems) == (" ", blind.text, ())
@@ -50,7 +55,9 @@ def test_rows_with_no_picture_or_no_words_or_unknown_signs_translate(translator)
     assert odd.text == "Ich sehe eine Keule 猫 A-12"
 
 
-def test_the_sense_step_changes_a_trained_model_only_when_asked(tmp_path, sport, debian_dictionaries):
+def test_the_sense_step_changes_a_trained_model_only_when_asked(
+    tmp_path, sport, debian_dictionaries
+):
     from onsight.training import train
 
     from toy import SMALL
@@ -58,7 +65,9 @@ def test_the_sense_step_changes_a_trained_model_only_when_asked(tmp_path, sport,
     rows = [("Look at the bat!", "Sieh die Fledermaus an!"), ("Look at the X1!", "Sieh den X1 an!")]
     rows += [("Look at the AB-1!", "Sieh den AB-1 an!")]
     folder = train(rows * 10, tmp_path / "m", target="de", **SMALL)
-    plain, asked = (Translator(model=folder, senses=s).translate(rows[0][0], sport) for s in (None, True))
+    plain, asked = (
+        Translator(model=folder, senses=s).translate(rows[0][0], sport) for s in (None, True)
+    )
     assert (plain.text, plain.changes) == (rows[0][1], ())
     assert "schläger" in asked.text.lower()
 
@@ -100,7 +109,10 @@ def test_entity_alignment_on_the_annotated_photos(data):
         xml, name = path.read_text(), f"{path.stem}.jpg"
         size = [int(regex.search(rf"<{side}>(\d+)", xml)[1]) for side in ("width", "height")]
         gold = [
-            (regex.findall(r"<name>(\d+)", thing), [int(n) for n in regex.findall(r"m(?:in|ax)>(\d+)", thing)])
+            (
+                regex.findall(r"<name>(\d+)", thing),
+                [int(n) for n in regex.findall(r"m(?:in|ax)>(\d+)", thing)],
+            )
             for thing in xml.split("<object>")
             if "<bndbox>" in thing
         ]
@@ -112,7 +124,9 @@ def test_entity_alignment_on_the_annotated_photos(data):
 
         def is_same(box, own):
             a, b, c, d = own[0] - 1, own[1] - 1, *own[2:]
-            shared = max(0, min(c, box[2]) - max(a, box[0])) * max(0, min(d, box[3]) - max(b, box[1]))
+            shared = max(0, min(c, box[2]) - max(a, box[0])) * max(
+                0, min(d, box[3]) - max(b, box[1])
+            )
             return 3 * shared >= (c - a) * (d - b) + (box[2] - box[0]) * (box[3] - box[1])
 
         tokens = moses.prepare(captions[name], "en").split()

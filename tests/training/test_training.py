@@ -13,12 +13,13 @@ import pytest
 import torch
 from PIL import Image
 from safetensors.torch import load_file
-from toy import SMALL
 
 from onsight import OnsightError, Translator
 from onsight.models.config import PRESETS
 from onsight.models.recurrent import RecurrentNetwork
 from onsight.training import TrainedModel, train
+
+from toy import SMALL
 
 
 def weights(folder):
@@ -40,13 +41,18 @@ def test_from_raw_photos_to_raw_text(cli, night, sport, preset):
     rows = f"A bat.,Eine Fledermaus.,{night}\nA bat.,Ein Schläger.,{sport}\nA dog.,Ein Hund.,\n"
     Path("pairs.csv").write_text(f"text,text_de,image\n{rows * 8}")
     Path("small.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in SMALL.items()))
-    trained = cli("train", "pairs.csv", "--to=de", "--preset", preset, "--config=small.toml", "-o", "m")
+    trained = cli(
+        "train", "pairs.csv", "--to=de", "--preset", preset, "--config=small.toml", "-o", "m"
+    )
     assert trained.status == 0, trained.err
     Path("m").rename("moved")
     Path("new.csv").write_text(f"text,image\nA bat.,{sport}\nA bat.,{night}\nA dog.,\n")
     done = cli("translate", "new.csv", "--model", "moved", "--explain", "report.html")
     endings = [line.rpartition(",")[2] for line in done.out.splitlines()]
-    assert (done.status, endings) == (0, ["text_de", "Ein Schläger.", "Eine Fledermaus.", "Ein Hund."])
+    assert (done.status, endings) == (
+        0,
+        ["text_de", "Ein Schläger.", "Eine Fledermaus.", "Ein Hund."],
+    )
     assert Image.open("moved/curves.png").width > 500
     page = Path("report.html").read_text()
     assert "Attention over the source" in page
@@ -80,12 +86,16 @@ def test_two_processes_give_the_weights_of_one(toy, tmp_path, monkeypatch):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     here = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     command = [*torchrun, *here, "-m", "onsight", *toy.arguments(**settings), "-o", "two"]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    )
     assert done.returncode == 0, done.stderr
     one, two = weights(toy.fit("one", **settings)), weights("two")
     # A key's bias moves no output, so its gradient is rounding alone, which Adam magnifies.
     names = [name for name in one if not name.endswith("key_and_value.bias")]
-    torch.testing.assert_close(*({n: each[n] for n in names} for each in (one, two)), rtol=0, atol=2e-5)
+    torch.testing.assert_close(
+        *({n: each[n] for n in names} for each in (one, two)), rtol=0, atol=2e-5
+    )
     assert log("two")[0]["training_loss"] == pytest.approx(log("one")[0]["training_loss"], rel=1e-5)
 
 
@@ -155,7 +165,10 @@ def test_a_model_learns_to_copy_the_codes_that_both_sides_hold(tmp_path):
         (["--preset", "wra"], "no preset called 'wra'"),
         (["--preset", "transformer", "--recipe", "paper"], "the paper's own presets"),
         (["--preset", "wra-i-entity"], "needs Flickr30k Entities"),
-        (["--preset", "ramnmt", "--valid", "gap.csv"], "gap.csv, line 2: none.jpg: has no features"),
+        (
+            ["--preset", "ramnmt", "--valid", "gap.csv"],
+            "gap.csv, line 2: none.jpg: has no features",
+        ),
         (["--to", "fr"], "has no 'text_fr'"),
         (["-o", "."], "is not an Onsight model"),
         (["--preset", "nmt", "--base", "google-t5/t5-small"], "--base takes no preset"),

@@ -43,7 +43,11 @@ def test_photos_give_36_named_regions_and_the_store_can_be_added_to(cli, night, 
     assert Path("store/regions.float16").stat().st_size == 2 * 36 * 512 * 2
     shutil.rmtree("photos")
     ball, moon = Extractor("regions", store=Path("store")).features([sport, "elsewhere/more/b.png"])
-    assert (ball.vectors.shape, ball.vectors.dtype, ball.boxes.shape) == ((36, 512), np.float16, (36, 4))
+    assert (ball.vectors.shape, ball.vectors.dtype, ball.boxes.shape) == (
+        (36, 512),
+        np.float16,
+        (36, 4),
+    )
     assert (ball.concepts[0], moon.concepts[0]) == ("baseball", "moon")
     refused = cli("features", night.parent, "-o", "store")
     assert (refused.status, "cannot be mixed" in refused.err) == (2, True)
@@ -53,7 +57,9 @@ def test_the_pooled_vector_is_the_librarys_own(sport):
     folder = pinned_model(RESNET.name, RESNET.revision, ["config.json", "model.safetensors"])
     image = Image.open(sport).convert("RGB").resize((224, 224), Image.Resampling.BILINEAR)
     pixels = (np.asarray(image) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
-    expected = load_network("ResNetModel", folder)(torch.tensor(pixels).float().permute(2, 0, 1)[None])
+    expected = load_network("ResNetModel", folder)(
+        torch.tensor(pixels).float().permute(2, 0, 1)[None]
+    )
     (found,) = Extractor("pooled").features([sport.read_bytes()])
     assert np.corrcoef(found.vectors[0], expected.pooler_output.flatten())[0, 1] > 0.99
 
@@ -66,7 +72,9 @@ def test_bottom_up_boxes_get_their_concepts_from_the_photos(cli, data):
     assert cli("features", "a.tsv", "-o", "store").status == 0
     assert FeatureStore(Path("store"), "regions").find(str(photo)).concepts == ()
     Path("objects.txt").write_text("tree\ndog\nperson\ncar\n")
-    done = cli("features", "a.tsv", "-o", "store", "--images", photo.parent, "--concepts=objects.txt")
+    done = cli(
+        "features", "a.tsv", "-o", "store", "--images", photo.parent, "--concepts=objects.txt"
+    )
     assert (done.status, "7: has no photo" in done.err) == (1, True)
     store = FeatureStore(Path("store"), "regions")
     assert [name.split()[1] for name in store.find(str(photo)).concepts] == ["person", "dog"]
@@ -75,13 +83,18 @@ def test_bottom_up_boxes_get_their_concepts_from_the_photos(cli, data):
 
 def test_lxmert_has_the_height_first_and_labels_by_line(cli):
     labels = [packed([1, 0], np.int64), packed([0.9, 0.5])] * 2
-    Path("a.tsv").write_text("\t".join(["p", "100", "200", *labels, "2", packed(BOXES), packed(VECTORS)]))
+    Path("a.tsv").write_text(
+        "\t".join(["p", "100", "200", *labels, "2", packed(BOXES), packed(VECTORS)])
+    )
     Path("objects_vocab.txt").write_text("cat\nstop sign,stopsign\n")
     Path("attributes_vocab.txt").write_text("gray,grey\nred\n")
     assert cli("features", "a.tsv", "-o", "store").status == 0
     found = FeatureStore(Path("store"), "regions").find("p.jpg")
     assert found.concepts == ("red stop sign", "gray cat")
-    assert (found.boxes[1].tolist(), found.vectors.tolist()) == ([0.5, 0.25, 1, 1], VECTORS.tolist())
+    assert (found.boxes[1].tolist(), found.vectors.tolist()) == (
+        [0.5, 0.25, 1, 1],
+        VECTORS.tolist(),
+    )
 
 
 def test_real_lxmert_features(cli, data):
@@ -113,7 +126,10 @@ def test_npy_layouts(cli, shape, kind, second):
     [
         (["cut.tsv"], "cut.tsv, line 2: a field is cut short"),
         (["a.npy", "--image-list=names.txt"], "a.npy has 2 rows but names.txt has 1 names"),
-        (["nan.npy", "--image-list=names.txt"], "nan.npy, row 1: has no values, or one that is not"),
+        (
+            ["nan.npy", "--image-list=names.txt"],
+            "nan.npy, row 1: has no values, or one that is not",
+        ),
         (["pickled.npy", "--image-list=names.txt"], "is not a whole .npy array of numbers"),
         (["a.npy"], "needs --image-list"),
     ],

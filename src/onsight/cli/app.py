@@ -16,6 +16,7 @@ from onsight.cli.features import features
 from onsight.cli.options import LOCAL_CLUSTER
 from onsight.cli.pivots import index, rerank, tune
 from onsight.cli.probe import probe
+from onsight.cli.reproduce import reproduce
 from onsight.cli.serve import judge, serve
 from onsight.cli.train import train
 from onsight.cli.translate import translate
@@ -52,6 +53,7 @@ def onsight(
 for command in (translate, features, train, index, tune, rerank, evaluate, judge, serve):
     app.command()(command)
 app.add_typer(probe, name="probe")
+app.add_typer(reproduce, name="reproduce")
 
 
 class _StandardError(logging.Handler):

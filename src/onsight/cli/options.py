@@ -82,7 +82,7 @@ Format = Annotated[
 Encoding = Annotated[str | None, _files(help="If it is neither Unicode nor Windows-1252.")]
 
 
-def language_list(given: Sequence[str] | None) -> list[str]:
+def listed(given: Sequence[str] | None) -> list[str]:
     """Take --to de,fr and --to de --to fr alike."""
     return list(dict.fromkeys(",".join(given or []).lower().replace(",", " ").split()))
 

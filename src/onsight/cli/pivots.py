@@ -109,7 +109,7 @@ def tune(
     """Choose the reranking parameters on a development set, and save them in the index."""
     from onsight.cli.progress import log_problems
     from onsight.formats.textfile import read_lines
-    from onsight.jobs.pivots import drafted_rows, listed_rows, read_lists
+    from onsight.jobs.pivots import development_rows, drafted_parts, listed_parts, read_lists
     from onsight.metrics import Bleu
     from onsight.pivots.tuning import tune
     from onsight.text.moses import is_tokenized
@@ -123,7 +123,7 @@ def tune(
         examples = options.examples(context, file, (target or language).lower(), ref)
         collection.check_language(language)
         translator = options.translators(context, is_tuning=True, senses=False, beam=widest)(target)
-        rows = drafted_rows(translator, collection, examples)
+        parts = drafted_parts(translator, examples)
     elif ref:
         language, references = target or "en", read_lines(ref, encoding)
         found, pictures = read_lists(file, options.reading(context))
@@ -131,10 +131,11 @@ def tune(
             raise OnsightError(
                 f"{file} has {len(found)} sentences but {ref} has {len(references)}."
             )
-        rows = listed_rows(collection, found, pictures, references)
+        parts = listed_parts(found)
+        examples = [("", text, image, "") for text, image in zip(references, pictures, strict=True)]
     else:
         raise OnsightError("N-best lists need their references in --ref.")
-    rows = [row for row in rows if row.reference.strip()]
+    rows = [row for row in development_rows(collection, parts, examples) if row.reference.strip()]
     if not rows:
         raise OnsightError(f"{file}: no row has a reference.")
     problems = log_problems(

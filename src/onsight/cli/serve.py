@@ -40,7 +40,7 @@ def serve(
 
     if not (is_loopback(host) or api_key):
         raise OnsightError(f"Listening on {host} needs --api-key or ONSIGHT_API_KEY.")
-    targets: list[str | None] = [*options.language_list(target)]
+    targets: list[str | None] = [*options.listed(target)]
     if not targets:
         is_particular = model or glossary or pivots or source not in (None, "en")
         targets = [None] if is_particular else ["de", "fr"]

@@ -85,7 +85,7 @@ def translate(
     from onsight.formats.textfile import STANDARD_STREAM
 
     output = None if output == STANDARD_STREAM else output
-    targets = options.language_list(target)
+    targets = options.listed(target)
     if (n_best or text is not None) and (len(targets) > 1 or memory or replace):
         raise OnsightError("--text and --n-best take one language, and no --memory or --replace.")
     if text is not None:

@@ -9,12 +9,14 @@ from onsight.formats.lines import picture_names
 from onsight.formats.nbest import read_nbest
 from onsight.jobs.source import Reading, Source, fetched, locate
 from onsight.pivots import Pivots
-from onsight.pivots.tuning import Choices, DevelopmentRow
+from onsight.pivots.tuning import Choices, DevelopmentRow, Parts
 from onsight.senses.outcomes import Sentence
 from onsight.translator import Translator, chunks
 from onsight.vision.pictures import Picture
 
 Pictures = Sequence[Picture | None]
+Examples = Sequence[tuple[str, str, Picture | None, str]]
+"""(text, reference, picture, place)"""
 _CHUNK = 256
 
 
@@ -51,6 +53,7 @@ def read_lists(path: Path, reading: Reading) -> tuple[list[list[Candidate]], Pic
 def reranked(
     pivots: Pivots, lists: Sequence[Sequence[Candidate]], images: Pictures
 ) -> Iterator[Result]:
+    pivots.fit_scale(lists)
     for start in range(0, len(lists), _CHUNK):
         chunk, pictures = (
             lists[start : start + _CHUNK],
@@ -65,25 +68,22 @@ def reranked(
             yield Result(texts[0], texts[1:], (), tuple(problems), totals, retrieval)
 
 
-def listed_rows(
-    pivots: Pivots,
-    lists: Sequence[Sequence[Candidate]],
-    images: Pictures,
-    references: Sequence[str],
-) -> list[DevelopmentRow]:
-    parts = [[Choices(own, [each.text for each in own])] if own else [] for own in lists]
-    return list(map(DevelopmentRow, parts, pivots.describe(images), references))
+def listed_parts(lists: Sequence[Sequence[Candidate]]) -> list[Parts]:
+    return [[Choices(own, [each.text for each in own])] if own else [] for own in lists]
 
 
-def drafted_rows(
-    translator: Translator, pivots: Pivots, examples: Sequence[tuple[str, str, Picture | None, str]]
-) -> list[DevelopmentRow]:
+def drafted_parts(translator: Translator, examples: Examples) -> list[Parts]:
     def choices(sentence: Sentence) -> Choices:
         found = sentence.draft.hypotheses
         return Choices(found, [sentence.version(each).text for each in found])
 
     pairs = [(text, picture) for text, _, picture, _ in examples]
     drafts = (row for chunk in chunks(pairs) for row in translator.draft(chunk))
-    parts = [[p if isinstance(p, str) else choices(p) for p in row.parts] for row in drafts]
-    pictures = pivots.describe([picture for _, picture in pairs])
-    return list(map(DevelopmentRow, parts, pictures, (example[1] for example in examples)))
+    return [[p if isinstance(p, str) else choices(p) for p in row.parts] for row in drafts]
+
+
+def development_rows(
+    pivots: Pivots, parts: Sequence[Parts], examples: Examples
+) -> list[DevelopmentRow]:
+    pictures = pivots.describe([picture for _, _, picture, _ in examples])
+    return list(map(DevelopmentRow, parts, pictures, (wanted for _, wanted, _, _ in examples)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple, cast, get_args
 
 from filelock import FileLock
@@ -14,8 +15,8 @@ from onsight.core.errors import OnsightError
 from onsight.core.results import Pivot, Retrieval
 from onsight.pivots.index import INDEX, PivotIndex
 from onsight.pivots.pictures import Annotated, Described, Describer
-from onsight.pivots.retrieval import Matches, Retriever, System
-from onsight.pivots.scoring import SCORINGS, UNTUNED, Parameters, Scored
+from onsight.pivots.retrieval import Matches, Query, Retriever, Surroundings, System
+from onsight.pivots.scoring import SCORINGS, UNTUNED, Evidence, Parameters, Scored, engine_scores
 from onsight.pivots.tokens import tokenize
 from onsight.vision.embedder import Embedder
 from onsight.vision.extraction import detector
@@ -98,8 +99,27 @@ class Pivots:
         tokens = [[tokenize(each.text) for each in own[: self.list_size]] for own in lists]
         queries = [retriever.query(own[: parameters.k_n]) for own in tokens]
         around = retriever.surroundings(pictures, parameters.cutoff)
-        found = retriever.retrieve(queries, around, parameters.k_m, parameters.cutoff)
+        found = self.retrieve(queries, around, parameters.k_m, parameters.cutoff)
         return list(map(self._reranked, lists, tokens, found, pictures))
+
+    def retrieve(
+        self, queries: Sequence[Query], around: Sequence[Surroundings], count: int, cutoff: float
+    ) -> list[Matches]:
+        return self.retriever.retrieve(queries, around, count, cutoff, self.scoring == "phrases")
+
+    def weigh(
+        self, candidates: Sequence[Scored], tokens: Sequence[Sequence[str]], matches: Matches
+    ) -> Evidence:
+        return SCORINGS[self.scoring](self.index, candidates, tokens, matches, self.index.language)
+
+    def fit_scale(self, lists: Sequence[Sequence[Scored]]) -> None:
+        """Untuned weights suit log-probabilities; lower them for scores that lie closer."""
+        spreads = [engine_scores(own[: self.list_size]).std() for own in lists if len(own) > 1]
+        if self.parameters is self.usual and spreads:
+            scale, usual = min(1, median(spreads)), self.usual
+            self.parameters = replace(
+                usual, weight=scale * usual.weight, length_weight=scale * usual.length_weight
+            )
 
     def save(self, parameters: Parameters) -> None:
         """Keep tuned parameters in the index, and make this system and scoring its usual ones."""
@@ -124,7 +144,7 @@ class Pivots:
         )
         name = f"TSR-{self.retriever.system.upper()}"
         name += " (detected categories)" if is_detected and self.retriever.system == "hca" else ""
-        evidence = SCORINGS[self.scoring](self.index, candidates[: len(tokens)], tokens, matches)
+        evidence = self.weigh(candidates[: len(tokens)], tokens, matches)
         order = [*evidence.order(self.parameters), *range(len(tokens), len(candidates))]
         if not order or order[0] == 0:
             return Reranked(order, Retrieval(name, matches.fell_back))

@@ -18,7 +18,7 @@ from onsight.pivots.ragged import Array
 
 System = Literal["txt", "cnn", "hca"]
 _DECAY_AT_CUTOFF = 0.9
-_SAME_SHADE = 3
+_SAME_SHADE = 8
 _SLACK = 1e-4
 _SCORES_AT_ONCE = 1 << 23
 _DISTANCES_AT_ONCE = 1 << 25
@@ -45,9 +45,12 @@ class Matches(NamedTuple):
     captions: Array
     scores: Array
     fell_back: bool = False
+    by_text: "Matches | None" = None
+    """What the text alone retrieves, if that was asked for and pictures chose the captions."""
 
     def first(self, count: int) -> "Matches":
-        return Matches(self.captions[:count], self.scores[:count], self.fell_back)
+        by_text = self.by_text and self.by_text.first(count)
+        return Matches(self.captions[:count], self.scores[:count], self.fell_back, by_text)
 
 
 class Retriever:
@@ -79,19 +82,29 @@ class Retriever:
         return found
 
     def retrieve(
-        self, queries: Sequence[Query], around: Sequence[Surroundings], count: int, cutoff: float
+        self,
+        queries: Sequence[Query],
+        around: Sequence[Surroundings],
+        count: int,
+        cutoff: float,
+        with_text: bool = False,
     ) -> list[Matches]:
         """Return the `count` best captions for each query; ties go to the collection's order."""
         found = [
             self._among_alike(*pair, count, cutoff) for pair in zip(queries, around, strict=True)
         ]
-        lacking = [place for place, matches in enumerate(found) if not len(matches.captions)]
+        lacking = [
+            place for place, matches in enumerate(found) if with_text or not len(matches.captions)
+        ]
         rough = self._rough_scores([queries[place] for place in lacking])
         for place, scores in zip(lacking, rough, strict=True):
             scores[self.index.captions.rows(around[place].own).values] = 0
             best = _contenders(scores, count)
             matches = _ranked(best, self._exact_scores(queries[place], best), count)
-            found[place] = matches._replace(fell_back=self.system != "txt")
+            if len(found[place].captions):
+                found[place] = found[place]._replace(by_text=matches)
+            else:
+                found[place] = matches._replace(fell_back=self.system != "txt")
         return found
 
     def _among_alike(
@@ -156,7 +169,7 @@ class Retriever:
         if picture.thumbnail is None:
             return named
         shades = picture.thumbnail.astype(np.int16)
-        close = np.flatnonzero(np.abs(index.brightness - np.float32(shades.mean())) <= 1)
+        close = np.flatnonzero(np.abs(index.brightness - np.float32(shades.mean())) <= 1.5)
         is_copy = np.abs(index.thumbnails[close] - shades).max(axis=1) <= _SAME_SHADE
         return np.union1d(close[is_copy], named[np.isinf(index.brightness[named])])
 

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from onsight.pivots.index import PivotIndex
+from onsight.pivots.phrases import mean_log_probabilities
 from onsight.pivots.ragged import Array
 from onsight.pivots.retrieval import Matches, best_first
-
-Scoring = Literal["phrases", "paper"]
 
 
 class Scored(Protocol):
@@ -35,6 +34,7 @@ class Parameters:
     cutoff: float = 1
     """d"""
     length_weight: float = 0
+    """A reward for each token, in the scoring `phrases`."""
 
 
 class Evidence(NamedTuple):
@@ -59,6 +59,7 @@ def paper_evidence(
     candidates: Sequence[Scored],
     tokens: Sequence[Sequence[str]],
     matches: Matches,
+    language: str | None,
 ) -> Evidence:
     holders = Counter(index.types.rows(matches.captions).values.tolist())
     size = max(1, len(index.tokens.rows(matches.captions).values))
@@ -68,5 +69,32 @@ def paper_evidence(
     return Evidence(np.array(totals), np.array(relevance), np.zeros(len(totals)))
 
 
-SCORINGS = {"paper": paper_evidence, "phrases": paper_evidence}
-UNTUNED = {"paper": Parameters(), "phrases": Parameters()}
+def phrase_evidence(
+    index: PivotIndex,
+    candidates: Sequence[Scored],
+    tokens: Sequence[Sequence[str]],
+    matches: Matches,
+    language: str | None,
+) -> Evidence:
+    """Both scores are means, so neither rewards length; a list's mean length scales them back."""
+    lengths = np.array([len(each) for each in tokens])
+    if not len(matches.captions) or not lengths.any():
+        return Evidence(*np.zeros((3, len(tokens))))
+    fits = mean_log_probabilities(index, tokens, matches, language)
+    return Evidence(engine_scores(candidates), fits * lengths.mean(), lengths)
+
+
+def engine_scores(candidates: Sequence[Scored]) -> Array:
+    """An engine's order stands even where its scores would not give it."""
+    totals, lengths = np.array(
+        [(each.log_probability, max(each.length, 1)) for each in candidates]
+    ).T
+    return np.asarray(np.minimum.accumulate(totals / lengths) * lengths.mean())
+
+
+SCORINGS = {"phrases": phrase_evidence, "paper": paper_evidence}
+UNTUNED = {
+    "phrases": Parameters(k_m=1000, k_r=12, weight=0.1, length_weight=0.2),
+    # On captions no lambda beat a neural engine's own choice; see docs/pivots.md.
+    "paper": Parameters(),
+}

@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from onsight.core.results import Retrieval
 from onsight.metrics import Bleu
 from onsight.pivots.pictures import Described
 from onsight.pivots.ragged import Array
 from onsight.pivots.reranker import Pivots
 from onsight.pivots.retrieval import Matches
-from onsight.pivots.scoring import SCORINGS, Evidence, Parameters, Scored
+from onsight.pivots.scoring import Evidence, Parameters, Scored
 from onsight.pivots.tokens import tokenize
 
 _WEIGHTS = (0, *(round(10 ** (step / 4), 4) for step in range(-8, 13)))
-_LENGTH_WEIGHTS = (0, 1, -1, 2, -2, 4, 8, 16)
+_LENGTH_WEIGHTS = (0, 0.2, -0.2, 0.4, 0.8)
 _LIST_SIZES = (1, 2, 3, 5, 8, 12, 20, 50, 100, 200)
-_MATCH_COUNTS = (10, 30, 100, 300, 1000)
+_MATCH_COUNTS = (10, 30, 100, 300, 1000, 3000)
 _CUTOFF_SCALES = (0.9, 1, 1.1, 1.2, 1.3)
 
 
@@ -30,8 +31,11 @@ class Choices(NamedTuple):
     """Each candidate as it would be written."""
 
 
+Parts = Sequence[str | Choices]
+
+
 class DevelopmentRow(NamedTuple):
-    parts: Sequence[str | Choices]
+    parts: Parts
     picture: Described | None
     reference: str
 
@@ -65,16 +69,32 @@ def tune(pivots: Pivots, rows: Sequence[DevelopmentRow], metric: Bleu) -> Tuning
     return Tuning(best, base, search.score(best), fallbacks)
 
 
+def choose(pivots: Pivots, rows: Sequence[DevelopmentRow]) -> tuple[list[str], list[Retrieval]]:
+    """Return each row's text under the current parameters, and each sentence's retrieval."""
+    owned = _sentences(rows)
+    found = pivots.rerank_described([s.candidates for s, _ in owned], [p for _, p in owned])
+    return list(_texts(rows, (each.order[0] for each in found))), [r.retrieval for r in found]
+
+
+def _sentences(rows: Sequence[DevelopmentRow]) -> list[tuple[Choices, Described | None]]:
+    return [(part, row.picture) for row in rows for part in row.parts if isinstance(part, Choices)]
+
+
+def _texts(rows: Sequence[DevelopmentRow], chosen: Iterator[int]) -> Iterator[str]:
+    for row in rows:
+        yield "".join(p if isinstance(p, str) else p.texts[next(chosen)] for p in row.parts)
+
+
 class _Search:
     """Distances are computed once, and each distinct query is retrieved once, at the top k_m."""
 
     def __init__(self, pivots: Pivots, rows: Sequence[DevelopmentRow], metric: Bleu) -> None:
         self._pivots, self._rows, self._metric = pivots, rows, metric
-        owned = [(part, row) for row in rows for part in row.parts if isinstance(part, Choices)]
+        owned = _sentences(rows)
         self.sentences = [part for part, _ in owned]
         self.cutoffs = [scale * pivots.index.manifest["cutoff"] for scale in _CUTOFF_SCALES]
         self._tokens = [[tokenize(c.text) for c in each.candidates] for each in self.sentences]
-        pictures = [row.picture for _, row in owned]
+        pictures = [picture for _, picture in owned]
         self._around = pivots.retriever.surroundings(
             pictures, max(*self.cutoffs, pivots.usual.cutoff)
         )
@@ -84,12 +104,10 @@ class _Search:
     def score(self, parameters: Parameters) -> float:
         evidence = self._evidence(parameters.k_n, parameters.cutoff, parameters.k_m)
         chosen = (each.order(parameters)[0] for each in evidence)
-        counts = [self._counts(number, text) for number, text in enumerate(self._texts(chosen))]
+        counts = [
+            self._counts(number, text) for number, text in enumerate(_texts(self._rows, chosen))
+        ]
         return float(self._metric.score(np.sum(counts, axis=0)))
-
-    def _texts(self, chosen: Iterator[int]) -> Iterator[str]:
-        for row in self._rows:
-            yield "".join(p if isinstance(p, str) else p.texts[next(chosen)] for p in row.parts)
 
     def _count(self, number: int, text: str) -> Array:
         return np.asarray(self._metric.statistics([[text]], [[self._rows[number].reference]])[0, 0])
@@ -97,11 +115,8 @@ class _Search:
     def _retrieve(self, k_n: int, cutoff: float) -> list[Matches]:
         retriever = self._pivots.retriever
         queries = [retriever.query(own[:k_n]) for own in self._tokens]
-        return retriever.retrieve(queries, self._around, max(_MATCH_COUNTS), cutoff)
+        return self._pivots.retrieve(queries, self._around, max(_MATCH_COUNTS), cutoff)
 
     def _weigh(self, k_n: int, cutoff: float, k_m: int) -> list[Evidence]:
-        weigh, found = SCORINGS[self._pivots.scoring], self.matches(k_n, cutoff)
-        return [
-            weigh(self._pivots.index, sentence.candidates, tokens, matches.first(k_m))
-            for sentence, tokens, matches in zip(self.sentences, self._tokens, found, strict=True)
-        ]
+        found = zip(self.sentences, self._tokens, self.matches(k_n, cutoff), strict=True)
+        return [self._pivots.weigh(s.candidates, tokens, m.first(k_m)) for s, tokens, m in found]

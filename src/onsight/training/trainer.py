@@ -1,6 +1,7 @@
 """`train`: from rows to a model's folder."""
 
 import logging
+import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from os import PathLike, fspath
@@ -86,16 +87,19 @@ def train(
         own,
         skip_bad_pictures,
     )
-    content = [
-        (*row[:2], Path(picture_name(row.image or "")).name) for row in (*examples, *held_out)
-    ]
     encoder = parts.extractor and parts.extractor.encoder
+    content = [
+        (*row[:2], encoder and Path(picture_name(row.image or "")).name)
+        for row in (*examples, *held_out)
+    ]
     run = fingerprint(content, languages, settings, own, str(encoder), bool(vectors), str(base))
     folder = RunFolder(Path(output), run)
     if folder.is_finished:
         log.info("%s is already trained on these rows with these settings.", folder.path)
         return folder.path
     torch.set_num_threads(usable_cores())
+    # oneDNN builds a kernel for each shape of product, and by default keeps too few for an epoch.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
     with join_team(device) as team:
         both = examples, held_out
         if pretrained:
