@@ -1,8 +1,12 @@
-"""The real data that the benchmarks share."""
+"""The real data and the stopwatch that the benchmarks share."""
 
 import os
+import statistics
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import MagicMock
 
 from onsight.formats.textfile import read_lines
 
@@ -22,3 +26,24 @@ def multi30k_photos(split: str, target: str) -> list[tuple[str, Path, str]]:
         read_lines(task / "raw" / f"{split}.{lang}.gz") for lang in ("en", target)
     )
     return [row for row in zip(english, photos, references, strict=True) if row[1].exists()]
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """Return the median wall time."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def report(job: str, ours: float, peer: float, unit: str, target: float | None = None) -> None:
+    """Print two rates, and their ratio beside its target."""
+    verdict = f"target {target}: {'met' if ours / peer >= target else 'MISSED'}" if target else ""
+    print(f"{job:<62}{ours:9.1f} {peer:9.1f} {unit:<12}{ours / peer:6.2f}x  {verdict}", flush=True)
+
+
+def stub(*modules: str) -> None:
+    """Stand in for what a peer imports but the timed code never calls."""
+    sys.modules.update({name: MagicMock() for name in modules})

@@ -1,6 +1,9 @@
 """What this computer offers."""
 
 import os
+import sys
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 def usable_cores() -> int:
@@ -8,3 +11,13 @@ def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(cores or 1, int(asked) if asked.isdecimal() else 1024))
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Faulting them in afresh can take a third of the time."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_option = getattr(ctypes.CDLL(None), "mallopt", lambda option, value: 0)
+        set_option(_MMAP_THRESHOLD, 32 << 20)
+        set_option(_TRIM_THRESHOLD, 512 << 20)

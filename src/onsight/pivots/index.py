@@ -53,6 +53,7 @@ class PivotIndex:
 
         # For each picture.
         self.captions = self._ragged("captions")
+        self.stems = self._array("stems")
         self.thumbnails, self.brightness = self._array("thumbnails"), self._array("brightness")
         self.vectors, self.squared_norms = self._array("vectors"), self._array("squared_norms")
         """The norm of a picture with no vector is infinite."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from onsight.core.atomic import atomic_file
 from onsight.pivots.index import LISTS, PivotIndex
-from onsight.pivots.pictures import THUMBNAIL_SIDE, Described
+from onsight.pivots.pictures import THUMBNAIL_SIDE, Described, stem_key
 from onsight.pivots.ragged import Array, Ragged
 from onsight.pivots.tokens import tokenize
 
@@ -131,6 +131,7 @@ class Collection:
         shown = np.flatnonzero(self.picture_of >= 0)
         return {
             "captions": Ragged.grouping(self.picture_of[shown], shown, count),
+            "stems": np.array([stem_key(each.name) for each in self.pictures], np.int64),
             "thumbnails": thumbnails,
             "brightness": brightness,
             "vectors": vectors,

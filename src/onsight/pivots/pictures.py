@@ -13,6 +13,7 @@ from onsight.pivots.ragged import Array
 from onsight.vision.embedder import SIGLIP, Embedder
 from onsight.vision.extraction import Extractor
 from onsight.vision.pictures import Picture, load_content, open_picture, picture_name
+from onsight.vision.vector_cache import content_key
 
 THUMBNAIL_SIDE = 8
 _SURE = 0.3
@@ -31,6 +32,12 @@ class Described:
     categories: frozenset[str] | None = None
     is_detected: bool = False
     problem: str | None = None
+
+
+def stem_key(name: str) -> int:
+    """Tell a picture by its file's name, without the folder and the ending."""
+    stem = Path(name).stem
+    return int.from_bytes(content_key(stem.encode(errors="replace"))[:7])
 
 
 class Describer:

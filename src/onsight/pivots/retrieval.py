@@ -7,21 +7,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from onsight.pivots.index import PivotIndex
-from onsight.pivots.pictures import Described
+from onsight.pivots.pictures import Described, stem_key
 from onsight.pivots.ragged import Array
 
 System = Literal["txt", "cnn", "hca"]
 _DECAY_AT_CUTOFF = 0.9
 _SAME_SHADE = 8
 _SLACK = 1e-4
-_SCORES_AT_ONCE = 1 << 23
-_DISTANCES_AT_ONCE = 1 << 25
+# So many queries share one pass through the common words, or through the vectors.
+_SCORED_TOGETHER, _MEASURED_TOGETHER = 16, 128
 _SAMPLE_STEP = 16
 _NONE = np.zeros(0, np.int64)
 
@@ -125,7 +124,7 @@ class Retriever:
     def _rough_scores(self, queries: Sequence[Query]) -> Iterator[Array]:
         index = self.index
         rows = {word: row for row, word in enumerate(index.common_words.tolist())}
-        size = max(1, _SCORES_AT_ONCE // len(index))
+        size = _SCORED_TOGETHER
         room = np.empty((min(size, len(queries)), len(index)), np.float32)
         for start in range(0, len(queries), size):
             batch = [
@@ -150,7 +149,7 @@ class Retriever:
 
     def _near(self, vectors: list[Array], cutoff: float) -> Iterator[tuple[Array, Array]]:
         index = self.index
-        size = max(1, _DISTANCES_AT_ONCE // max(len(index.vectors), 1))
+        size = _MEASURED_TOGETHER
         for start in range(0, len(vectors), size):
             batch = np.array(vectors[start : start + size], np.float32)
             for vector, squares in zip(batch, -2 * batch @ index.vectors.T, strict=True):
@@ -165,21 +164,13 @@ class Retriever:
     def _copies(self, picture: Described) -> Array:
         """Find the query's own picture: by its look, or by name where either was not opened."""
         index = self.index
-        named = np.array(self._by_name.get(PurePath(picture.name).stem, []), np.int64)
+        named = np.flatnonzero(index.stems == stem_key(picture.name)) if picture.name else _NONE
         if picture.thumbnail is None:
             return named
         shades = picture.thumbnail.astype(np.int16)
         close = np.flatnonzero(np.abs(index.brightness - np.float32(shades.mean())) <= 1.5)
         is_copy = np.abs(index.thumbnails[close] - shades).max(axis=1) <= _SAME_SHADE
         return np.union1d(close[is_copy], named[np.isinf(index.brightness[named])])
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[int]]:
-        pictures: dict[str, list[int]] = {}
-        for number, name in enumerate(self.index.picture_names):
-            if name:
-                pictures.setdefault(PurePath(name).stem, []).append(number)
-        return pictures
 
     @cached_property
     def _category_ids(self) -> dict[frozenset[str] | None, int]:

@@ -1,7 +1,6 @@
 """`train`: from rows to a model's folder."""
 
 import logging
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from os import PathLike, fspath
@@ -98,8 +97,6 @@ def train(
         log.info("%s is already trained on these rows with these settings.", folder.path)
         return folder.path
     torch.set_num_threads(usable_cores())
-    # oneDNN builds a kernel for each shape of product, and by default keeps too few for an epoch.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
     with join_team(device) as team:
         both = examples, held_out
         if pretrained:

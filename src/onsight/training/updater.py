@@ -1,11 +1,13 @@
 """One update of a network's weights."""
 
+import os
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from onsight.core.devices import fast_precision
+from onsight.core.machine import keep_freed_memory
 from onsight.models.network import Inputs, Network
 from onsight.training.settings import Settings
 from onsight.training.team import Team
@@ -14,6 +16,9 @@ from onsight.training.team import Team
 class Updater:
     def __init__(self, network: Network, settings: Settings, team: Team) -> None:
         self._settings, self._team = settings, team
+        keep_freed_memory()
+        # oneDNN builds a kernel for each shape of product, and keeps too few for an epoch.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
         self._weights = [
             each for each in network.to(team.device).parameters() if each.requires_grad
         ]
