@@ -20,8 +20,10 @@ from toy import Toy
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
-# No test may reach FreeDict's own servers.
+# No test may reach FreeDict's or Multi30k's servers, and Ray stays on loopback.
 os.environ["ONSIGHT_FREEDICT_URL"] = ""
+os.environ["ONSIGHT_MULTI30K_URL"] = ""
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,6 +1,5 @@
 """--ray, on a real cluster of two workers on this machine."""
 
-import os
 import signal
 import threading
 import time
@@ -17,8 +16,7 @@ from onsight.vision.store import FeatureStore
 
 @pytest.fixture(scope="module")
 def address():
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    options = {"include_dashboard": False, "log_to_driver": False, "_node_ip_address": "127.0.0.1"}
+    options = {"include_dashboard": False, "log_to_driver": False}
     yield ray.init("local", num_cpus=2, _memory=8 << 30, **options).address_info["address"]
     ray.shutdown()
 

@@ -5,14 +5,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
-
 from onsight.experiments.wra_paper import SYSTEMS
-
-
-@pytest.fixture(autouse=True)
-def _no_downloads(monkeypatch):
-    monkeypatch.setenv("ONSIGHT_MULTI30K_URL", "")
 
 
 def first_cells(table):

@@ -101,7 +101,7 @@ def test_real_lxmert_features(cli, data):
     assert cli("features", data / "bottom_up/train2014_obj36.tsv", "-o", "store").status == 0
     store = FeatureStore(Path("store"), "regions")
     found = store.find("000000132417.jpg")
-    assert (len(store), found.vectors.shape, len(found.concepts)) == (4, (36, 2048), 36)
+    assert (store.count(), found.vectors.shape, len(found.concepts)) == (4, (36, 2048), 36)
     assert 0.95 < found.boxes[:, 2].max() <= 1 and 0.95 < found.boxes[:, 3].max() <= 1
 
 
@@ -118,7 +118,7 @@ def test_npy_layouts(cli, shape, kind, second):
     Path("names.txt").write_text("a.jpg#1\nb.jpg#2\na.jpg#3\n\n")
     assert cli("features", "a.npy", "--image-list", "names.txt", "-o", "store").status == 0
     store = FeatureStore(Path("store"), kind)
-    assert (len(store), store.find("photos/b.jpg").vectors.tolist()) == (2, second)
+    assert (store.count(), store.find("photos/b.jpg").vectors.tolist()) == (2, second)
 
 
 @pytest.mark.parametrize(

@@ -6,31 +6,24 @@ import os
 import re
 import sqlite3
 import sys
+from importlib import import_module
 from itertools import pairwise
 from typing import Annotated
 
 import typer
 
-from onsight.cli.evaluate import evaluate
-from onsight.cli.features import features
-from onsight.cli.options import LOCAL_CLUSTER
-from onsight.cli.pivots import index, rerank, tune
-from onsight.cli.probe import probe
-from onsight.cli.reproduce import reproduce
-from onsight.cli.serve import judge, serve
-from onsight.cli.train import train
-from onsight.cli.translate import translate
 from onsight.core.cache import cache_root
 from onsight.core.errors import OnsightError
 
 REFUSED = 2
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+# Each command, and the module that it is in.
+_COMMANDS = {
+    **{name: name for name in ("translate", "features", "train")},
+    **dict.fromkeys(["index", "tune", "rerank"], "pivots"),
+    **{name: name for name in ("evaluate", "probe", "reproduce", "serve")},
+    "judge": "serve",
+}
 
 
 def _show_version(asked: bool) -> None:
@@ -41,7 +34,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def onsight(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -50,10 +42,22 @@ def onsight(
     """Translate captions, alt text and product titles, using the picture to get them right."""
 
 
-for command in (translate, features, train, index, tune, rerank, evaluate, judge, serve):
-    app.command()(command)
-app.add_typer(probe, name="probe")
-app.add_typer(reproduce, name="reproduce")
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Load only the command that is called, since reading all their options slows each start."""
+    app = typer.Typer(
+        callback=onsight,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        command = getattr(import_module(f"onsight.cli.{_COMMANDS[name]}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
 class _StandardError(logging.Handler):
@@ -62,10 +66,10 @@ class _StandardError(logging.Handler):
         print(self.format(record), file=sys.stderr)
 
 
-def _with_ray_address(arguments: list[str]) -> list[str]:
+def with_ray_address(arguments: list[str]) -> list[str]:
     """Typer has no option whose value may be left out, and a file may follow a bare --ray."""
     return [
-        f"--ray={os.environ.get('RAY_ADDRESS') or LOCAL_CLUSTER}"
+        f"--ray={os.environ.get('RAY_ADDRESS') or 'local'}"
         if argument == "--ray" and not re.fullmatch(r"auto|local|\S+:\d+", following)
         else argument
         for argument, following in pairwise([*arguments, ""])
@@ -79,7 +83,8 @@ def main() -> None:
     log.propagate = False
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        app(_with_ray_address(sys.argv[1:]), prog_name="onsight")
+        arguments = with_ray_address(sys.argv[1:])
+        build_app(arguments)(arguments, prog_name="onsight")
     except OnsightError as error:
         log.error("Error: %s", error)
         sys.exit(REFUSED)

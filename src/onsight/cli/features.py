@@ -97,7 +97,7 @@ def _extract(
         with progress_bar() as show:
             keys = fill_store(store, pictures, encode, partial(show, kind.title(), len(pictures)))
         problems += [str(key) for key in keys if not isinstance(key, bytes)]
-        log.info("%s holds %s features of %d pictures.", store.folder, kind, len(store))
+        log.info("%s holds %s features of %d pictures.", store.folder, kind, store.count())
     return problems
 
 
@@ -124,5 +124,5 @@ def _import(context: typer.Context, path: Path, output: Path, detector: "Encoder
     with progress_bar() as show:
         report = partial(show, "Importing", 0)
         store, problems = import_features(output, rows, given["name"], label, report)
-    log.info("%s holds features of %d pictures.", store.folder, len(store))
+    log.info("%s holds features of %d pictures.", store.folder, store.count())
     return list(problems)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from onsight.translator import Translator
 
 NEEDS_A_LOOK = 1
-LOCAL_CLUSTER = "local"
 
 _translator = partial(Option, rich_help_panel="Translator")
 _files = partial(Option, rich_help_panel="Reading the file")

@@ -72,7 +72,7 @@ def wra(
         if not tables:
             raise OnsightError("None of these systems can run.")
         results = [] if only_list else list(map(study.run, tables))
-    print(*results, sep="\n\n")
+    _show(results)
 
 
 @reproduce.command()
@@ -106,4 +106,10 @@ def pivots(
         )
         log.info("%s", "\n".join(f"{study.describe(name)}." for name in names))
         results = [] if only_list else list(map(study.run, names))
-    print(*results, sep="\n\n")
+    _show(results)
+
+
+def _show(tables: list[str]) -> None:
+    from onsight.formats.textfile import write_text
+
+    write_text((f"{table}\n\n" for table in tables), None)

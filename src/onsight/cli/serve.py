@@ -74,6 +74,7 @@ def judge(
     from onsight.cli.progress import log_problems
     from onsight.core.atomic import check_destinations
     from onsight.experiments.judging import Comparison
+    from onsight.formats.textfile import write_text
     from onsight.jobs.source import Source
     from onsight.web.judging import create_judge
     from onsight.web.listening import listen, reserve
@@ -92,4 +93,4 @@ def judge(
             listen(create_judge(comparison), reserved)
     # Results half way would tell the judge which system is which.
     if report or comparison.next_open() is None:
-        print(comparison.report())
+        write_text([comparison.report(), "\n"], None)

@@ -236,6 +236,8 @@ def _open(
             )
         hint = " See --products." if rows.document.names_targets else ""
         log.info("%s names no pictures, so its text is translated alone.%s", rows.name, hint)
+    elif given["products"]:
+        log.info("%d of the %d texts have a product's photo.", rows.picture_count, rows.row_count)
     return rows, targets
 
 

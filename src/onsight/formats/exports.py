@@ -61,3 +61,10 @@ _EXPORTS = (
 def recognise(header: Sequence[str]) -> Export | None:
     keys = set(map(column_key, header))
     return next((each for each in _EXPORTS if keys.issuperset(map(column_key, each.marks))), None)
+
+
+def lacking_mark(header: Sequence[str]) -> str | None:
+    """Return the one column that keeps a table from being a shop's export."""
+    keys = set(map(column_key, header))
+    lacks = ([m for m in e.marks if column_key(m) not in keys] for e in _EXPORTS if e.marks[2:])
+    return next((names[0] for names in lacks if len(names) == 1), None)

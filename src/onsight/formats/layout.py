@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from onsight.core.errors import OnsightError
 from onsight.formats.document import Columns, Row, Translations, column_key, find_column
-from onsight.formats.exports import PLAIN, SHOPIFY_TRANSLATIONS, recognise
+from onsight.formats.exports import PLAIN, SHOPIFY_TRANSLATIONS, lacking_mark, recognise
 from onsight.formats.shopify import ShopifyTranslations
 
 _PICTURE_LIKE = re.compile(r"(?i)(?<![a-z])(images?|img|photos?|pictures?|file_?name)(?![a-z])")
@@ -51,7 +51,11 @@ class TextColumns:
         self._names, self._columns, self._place = names, columns, place
         self._export = export = recognise(names) or PLAIN
         own = [name for name in export.texts if self._find([name]) is not None]
-        self._texts = list(dict.fromkeys(map(self._text_column, columns.texts or own or ["text"])))
+        self._texts = list(
+            dict.fromkeys(
+                map(self._text_column, columns.texts or own or [lacking_mark(names) or "text"])
+            )
+        )
         images = [columns.image] if columns.image else export.images
         self.image = self._find(images) if columns.use_images else None
         self._brand, self._id = self._find(export.brands), self._find(export.ids)

@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
+from onsight.core.errors import OnsightError
 from onsight.formats.document import Columns, Document, Row, Translations
 from onsight.formats.textfile import TextFile
 
@@ -43,6 +44,8 @@ class WebPage(Document):
         columns.check_one_target(file.name)
         columns.check_no_translations(file.name)
         self._text = "".join(file.lines())
+        if not self._text.strip():
+            raise OnsightError(f"{file.name}: is empty.")
         # A page that does not say that it is Unicode gets character references.
         is_undeclared = file.data.isascii() and not re.search(rb"(?i)charset\W+utf-?8", file.data)
         self._page_encoding = (

@@ -1,5 +1,6 @@
 """The processes that train one model together: those that torchrun started, or just this one."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
 from onsight.core.devices import requested_device
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Team:
 @contextmanager
 def join_team(device_name: str) -> Iterator[Team]:
     device = requested_device(device_name)
+    if device_name == "auto" and torch.cuda.is_available():
+        log.info("Training on the CPU. --device cuda takes the GPU, on which it is untested.")
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Team(device)
         return

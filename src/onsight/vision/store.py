@@ -86,7 +86,7 @@ class FeatureStore:
                 f"those of {other}. Use another store."
             )
 
-    def __len__(self) -> int:
+    def count(self) -> int:
         return int(self._select("count(*)", "1")[0][0])
 
     def __contains__(self, key: bytes) -> bool:

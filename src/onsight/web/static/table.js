@@ -92,8 +92,8 @@ async function review() {
   byId("rows").replaceChildren(...rows.toSorted((a, b) => urgency(b) - urgency(a)).map(shown));
   const count = (test) => rows.filter(test).length;
   say(status, `${rows.length} translated, ${count((row) => row.photo)} with a photo. ` +
-    `${count((row) => row.isChanged)} changed by the picture and ` +
-    `${count((row) => row.problems.length)} to look at come first.`);
+    `Shown first: ${count((row) => row.isChanged)} changed by the picture, ` +
+    `${count((row) => row.problems.length)} to look at.`);
   byId("download").disabled = false;
 }
 
