@@ -2,7 +2,8 @@
 
     python benchmarks/metrics.py [--experiments 0]
 
-The systems are t5-small's translations of Multi30k's test 2016. Needs Java, WordNet and the `test` extra.
+The systems are t5-small's translations of Multi30k's test 2016.
+Needs Java, WordNet and the `test` extra.
 """
 
 import argparse

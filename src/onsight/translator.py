@@ -40,6 +40,7 @@ _CHUNK_WORK = 41_000
 _ROW_WORK, _PICTURE_WORK = 100, 160
 # The engine dislikes rare words far more than a picture can like them.
 _ENGINE_WEIGHT = 0.05
+_LONGEST_EXPLAINED = 600
 
 T = TypeVar("T")
 Pair = tuple[str, Picture | None] | tuple[str, Picture | None, Sequence[str]]
@@ -155,8 +156,10 @@ class Translator:
     def explain(
         self, text: str, translation: str, image: Picture | None = None
     ) -> Explanation | None:
-        """Return a trained model's attention as it writes `translation`; None for other models."""
-        if self._trained is None or not (text.strip() and translation.strip()):
+        """Return a trained model's attention as it writes a short `translation`, or else None."""
+        if self._trained is None or not all(
+            0 < len(each.strip()) <= _LONGEST_EXPLAINED for each in (text, translation)
+        ):
             return None
         return self._trained.explain(
             text, translation, _or_none(self._trained.look([image or None])[0])

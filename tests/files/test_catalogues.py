@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 
+from onsight import OnsightError
 from onsight.formats.detect import open_document
 from onsight.formats.document import Columns
 
@@ -241,6 +242,7 @@ def test_several_columns_and_languages(cli, asked):
     [
         ("Blue Mountain shirt with a blue mountain", "Blue Mountain", "Blue Mountain"),
         ("A warm coat by BLACK & WHITE", "Black & White", "BLACK & WHITE"),
+        ("A cap by Black &amp; White, see black.com", "Black & White", "Black &amp; White"),
         ("A bag from Green Bird 3D for children", "Green Bird 3D", "Green Bird 3D"),
     ],
 )
@@ -274,6 +276,17 @@ def test_a_correction_is_kept_and_only_new_rows_are_translated(cli, asked):
     )
     assert not asked
     assert "has no 'text_de'" in cli("translate", "a.csv", "--to=de", "--memory=a.csv").err
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
+    pq.write_table(pa.table({"text": ["x" * 10_000] * 1000}), parquet := io.BytesIO())
+    book = workbook()
+    book["Items"]["B9"] = " " * 30_000
+    book.save(xlsx := io.BytesIO())
+    for data, limit in ((parquet, 10**6), (xlsx, 30_000)):
+        assert len(data.getvalue()) < limit
+        with pytest.raises(OnsightError, match="unpacks to over"):
+            list(open_document("a", data.getvalue(), Columns(), max_bytes=limit)[1].rows())
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.json"])

@@ -9,6 +9,8 @@ from onsight.text.words import find_words
 
 
 class AsciiOnly:
+    reads_as_written = False
+
     def can_read(self, character):
         return character.isascii() and character.isprintable() and character not in "<{}"
 

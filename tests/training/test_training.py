@@ -113,6 +113,18 @@ def test_the_papers_recipe_stops_early_on_meteor_and_takes_raw_text(cli):
     assert done.out == "le chien de l'homme, rex, court.\n"
 
 
+def test_the_compiled_network_is_one_graph_with_the_same_loss(toy, tmp_path):
+    graphs, no_dropout = [], {"embedding_dropout": 0, "hidden_dropout": 0, "region_dropout": 0}
+    settings = {"preset": "transformer-wra", "updates": 1, **no_dropout}
+    with torch.compiler.set_stance(
+        force_backend=lambda graph, _, **__: graphs.append(graph) or graph
+    ):
+        compiled = toy.fit(tmp_path / "compiled", compile=True, **settings)
+    plain = toy.fit(tmp_path / "plain", **settings)
+    assert len(graphs) == 1
+    assert log(compiled)[0]["training_loss"] == pytest.approx(log(plain)[0]["training_loss"])
+
+
 def test_a_researcher_brings_her_own_alignment_and_network(toy, tmp_path):
     def by_name(sentence):
         words = [subword.lstrip("▁") for subword in sentence.subwords]

@@ -12,7 +12,7 @@ from PIL import Image
 
 from onsight import PictureError
 from onsight.vision import siglip
-from onsight.vision.embedder import Embedder
+from onsight.vision.embedder import SIGLIP, Embedder
 from onsight.vision.pictures import open_picture
 
 
@@ -72,13 +72,13 @@ def test_vectors_equal_the_reference_and_are_cached_by_content(sport, tmp_path, 
     (picture,) = Embedder("cpu").embed_pictures([sport])
     text = Embedder("cpu").embed_texts(["Ein Schläger"])["Ein Schläger"]
 
-    pixels = transformers.SiglipImageProcessorPil.from_pretrained(siglip.NAME)(
+    pixels = transformers.SiglipImageProcessorPil.from_pretrained(SIGLIP.name)(
         Image.open(sport), return_tensors="pt"
     )
-    tokenizer = transformers.AutoTokenizer.from_pretrained(siglip.NAME)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SIGLIP.name)
     ids = tokenizer(["ein schläger"], padding="max_length", max_length=64, return_tensors="pt")
     with torch.inference_mode():
-        expected = transformers.AutoModel.from_pretrained(siglip.NAME)(ids["input_ids"], **pixels)
+        expected = transformers.AutoModel.from_pretrained(SIGLIP.name)(ids["input_ids"], **pixels)
     assert picture @ expected.image_embeds[0].numpy() > 0.998
     assert text @ expected.text_embeds[0].numpy() > 0.998
 

@@ -30,19 +30,18 @@ _SHOPIFY_TEXTS = (
     *("Title", "Body (HTML)", "Description", "Image Alt Text", "SEO Title", "SEO Description"),
 )
 _SHOPIFY_IMAGES = ("Image Src", "Product image URL")
+_WOO_TEXTS = ("Name", "Short description", "Description")
 _EXPORTS = (
+    PLAIN,
     SHOPIFY_TRANSLATIONS,
     *(
         Export((handle, "Title"), _SHOPIFY_TEXTS, _SHOPIFY_IMAGES, ids=(handle,), is_shopify=True)
         for handle in ("Handle", "URL handle")
     ),
-    # WooCommerce
-    Export(
-        ("Name", "Short description", "Images"),
-        ("Name", "Short description", "Description"),
-        ("Images",),
-        ("Brands", "Brand"),
-        lists_images=True,
+    # WooCommerce, whose exports hold only the columns that were ticked.
+    *(
+        Export(("Name", "Images", mark), _WOO_TEXTS, ("Images",), ("Brands",), lists_images=True)
+        for mark in ("ID", "SKU", "Short description")
     ),
     # Google Merchant
     Export(
@@ -51,7 +50,6 @@ _EXPORTS = (
         ("image_link",),
         max_lengths={"title": 150, "description": 5000},
     ),
-    PLAIN,
     # A Hugging Face image folder or data set, and COCO's captions.
     Export(("file_name", "caption"), ("caption",), ("file_name",)),
     Export(("image", "caption"), ("caption",)),

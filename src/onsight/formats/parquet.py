@@ -15,10 +15,7 @@ from onsight.formats.objects import as_text
 
 class Parquet(Document):
     def __init__(self, name: str, data: bytes, columns: Columns, max_bytes: int) -> None:
-        self._name, self._data = name, data
-        about = self._open().metadata
-        if sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)) > max_bytes:
-            raise OnsightError(f"{name}: unpacks to over {max_bytes // 10**6:,} MB. Split it.")
+        self._name, self._data, self._max_bytes = name, data, max_bytes
         self._layout = TextColumns(self._open().schema_arrow.names, columns, name)
         self._layout.check_pictures()
 
@@ -60,12 +57,24 @@ class Parquet(Document):
             raise OnsightError(f"{self._name}: is not a whole Parquet file ({error}).") from None
 
     def _groups(self) -> Iterator[tuple[Any, list[tuple[int, Cell]]]]:
-        file, done = self._open(), 0
+        file, done, room = self._open(), 0, self._max_bytes
         for group in range(file.num_row_groups):
+            # One stored value can stand for every row's, so the size shows only as rows are read.
+            stored, batches = max(file.metadata.row_group(group).total_byte_size, 1), []
             try:
-                table = file.read_row_group(group)
+                for batch in (
+                    file.iter_batches(min(room // stored, 4096), [group]) if stored < room else ()
+                ):
+                    batches.append(batch)
+                    if (room := room - batch.nbytes) < 0:
+                        break
             except (pa.ArrowException, OSError) as error:
                 raise OnsightError(f"{self._name}, row {done + 1}: is damaged ({error}).") from None
+            table = pa.Table.from_batches(batches, file.schema_arrow)
+            if room < 0 or len(table) < file.metadata.row_group(group).num_rows:
+                raise OnsightError(
+                    f"{self._name}: unpacks to over {self._max_bytes // 10**6:,} MB. Split it."
+                )
             yield (
                 table,
                 [

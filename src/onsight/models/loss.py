@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, linear
 
+IGNORED = -1
 _LOGITS_A_BLOCK = 1 << 20
 _FEWEST_ROWS = 256
 
@@ -14,10 +15,16 @@ _FEWEST_ROWS = 256
 def projected_cross_entropy(
     outputs: Tensor, weight: Tensor, bias: Tensor | None, target: Tensor, smoothing: float
 ) -> Tensor:
-    """Equal `cross_entropy(linear(outputs, weight, bias), target, reduction="sum")`."""
-    if not (outputs.is_cpu and torch.is_grad_enabled()):
+    """Equal the summed `cross_entropy` of `linear(outputs, weight, bias)`, but for IGNORED."""
+    outputs, target = outputs.flatten(0, -2), target.flatten()
+    if not (outputs.is_cpu and torch.is_grad_enabled()) or torch.compiler.is_compiling():
+        # No shape here depends on the values, so a GPU need not wait for them.
         logits = linear(outputs, weight, bias)
-        return cross_entropy(logits, target, reduction="sum", label_smoothing=smoothing)
+        return cross_entropy(
+            logits, target, ignore_index=IGNORED, reduction="sum", label_smoothing=smoothing
+        )
+    (real,) = (target != IGNORED).nonzero(as_tuple=True)
+    outputs, target = outputs.index_select(0, real), target[real]
     # The loss is log(sum(exp(logits))) less two terms that are linear in the outputs.
     with torch.autocast("cpu", enabled=False):
         normaliser: Tensor = _normaliser(outputs, weight, bias)

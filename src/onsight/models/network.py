@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from onsight.core.tokens import PADDING, START
-from onsight.models.loss import projected_cross_entropy
+from onsight.models.loss import IGNORED, projected_cross_entropy
 
 
 class Inputs(NamedTuple):
@@ -50,9 +50,11 @@ class Network(nn.Module):
 
     def forward(self, inputs: Inputs, target: Tensor, smoothing: float = 0.0) -> Tensor:
         """Return the loss, summed over the subwords and end marks of `target`."""
-        is_real = target != PADDING
-        outputs = self.outputs(inputs, shifted(target))[is_real]
-        return projected_cross_entropy(outputs, *self.output_layer(), target[is_real], smoothing)
+        outputs, wanted = (
+            self.outputs(inputs, shifted(target)),
+            target.where(target != PADDING, IGNORED),
+        )
+        return projected_cross_entropy(outputs, *self.output_layer(), wanted, smoothing)
 
     def log_probabilities(self, inputs: Inputs, target: Tensor) -> Tensor:
         """Return [sentence, position]: that of each target subword, and 0 for padding."""

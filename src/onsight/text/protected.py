@@ -1,6 +1,7 @@
 """Spans that must come through a translation letter for letter."""
 
-from collections.abc import Callable, Iterator
+import html
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -49,6 +50,7 @@ PROTECTED = "|".join(_PATTERNS)
 _PICTOGRAPH = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{So}…--°]"
 ORNAMENT = rf"(?V1:(?:\x1b\[[\d;]*m|[0-9#*]\ufe0f?\u20e3|(?={_PICTOGRAPH})\X)+)"
 
+_SPELLINGS = {" ": r"(?:\s|&nbsp;)+", "&": "&(?:amp;)?", "'": "(?:['’]|&#0?39;|&apos;)"}
 _WORD_OR_SIGN = regex.compile(r"[\p{L}\p{M}]+|\S")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}]")
 
@@ -58,6 +60,16 @@ class Unreadable(NamedTuple):
     end: int
     plain: str | None
     """The word without its accents, if the model can read that and it is no name."""
+
+
+def find_names(text: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield where the names stand, in any letter case but this: the brand Apple is no apple."""
+    plain = sorted({" ".join(html.unescape(name).split()) for name in names} - {""}, key=len)
+    if plain:
+        spelt = ("".join(_SPELLINGS.get(c) or regex.escape(c) for c in n) for n in reversed(plain))
+        for match in regex.finditer(rf"(?i)(?<!\w)(?:{'|'.join(spelt)})(?!\w)", text):
+            if not match[0].islower() or match[0] in plain:
+                yield match.span()
 
 
 def find_unreadable(text: str, can_read: Callable[[str], bool]) -> Iterator[Unreadable]:

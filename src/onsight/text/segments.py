@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from onsight.core.errors import OnsightError
 from onsight.text.casing import Casing, ordinary_case
 from onsight.text.markup import TAG, Mark, aligned_words, is_block_tag, pair_tags, place_marks
-from onsight.text.protected import ORNAMENT, PROTECTED, find_unreadable
+from onsight.text.protected import ORNAMENT, PROTECTED, find_names, find_unreadable
 from onsight.text.sentences import LONGEST_SEGMENT, split_sentences
 from onsight.text.words import find_words
 
@@ -123,6 +123,14 @@ def split_text(
     return list(_Splitter(language, vocabulary).split(text, keep))
 
 
+def _name_spans(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
+    """A name may hold a code or an entity, but may not begin or end inside an address or a tag."""
+    found = list(find_names(text, names))
+    specials = _SPECIAL.finditer(text) if found else ()
+    inside = {at for match in specials for at in range(match.start() + 1, match.end())}
+    return [span for span in found if inside.isdisjoint(span)]
+
+
 class _Splitter:
     def __init__(self, language: str, vocabulary: Vocabulary) -> None:
         self._language = language
@@ -132,9 +140,11 @@ class _Splitter:
         self._escapes: dict[int, str] = {}
 
     def split(self, text: str, keep: Sequence[str]) -> Iterator[str | Segment]:
-        flat = _SPECIAL.sub(self._set_aside, text)
-        for name in filter(str.strip, keep):
-            flat = self._set_name_aside(name, flat)
+        flat, done = "", 0
+        for start, end in _name_spans(text, keep):
+            flat += _SPECIAL.sub(self._set_aside, text[done:start])
+            flat, done = flat + self._slot(_Span(text[start:end], _Kind.KEEP)), end
+        flat += _SPECIAL.sub(self._set_aside, text[done:])
         for closing, opening in pair_tags(self._tags).items():
             self._spans[opening] = _Span(self._tags[opening], _Kind.OPEN, opening)
             self._spans[closing] = _Span(self._tags[closing], _Kind.CLOSE, opening)
@@ -171,26 +181,6 @@ class _Splitter:
             # It counts as a protected span unless a partner turns up.
             self._tags[len(self._spans)] = text
         return self._slot(_Span(text, kind))
-
-    def _set_name_aside(self, name: str, flat: str) -> str:
-        """Find a name by its words, since a part of it, such as a code, may be a slot by now."""
-        wanted = " ".join(html.unescape(name).split())
-        size = len(find_words(wanted))
-        starts = [each.start() for each in regex.finditer(rf"(?<!\w)\w|{_SLOT}", flat)]
-        first = wanted[0].lower()
-        for start in reversed([at for at in starts if self._expand(flat[at])[0].lower() == first]):
-            for end in range(min(start + len(wanted) + size, len(flat)), start, -1):
-                found = self._expand(flat[start:end])
-                # The brand Apple is no apple.
-                is_same = html.unescape(found).lower() == wanted.lower()
-                if (
-                    is_same
-                    and found.islower() <= wanted.islower()
-                    and not flat[end : end + 1].isalnum()
-                ):
-                    flat = flat[:start] + self._slot(_Span(found, _Kind.KEEP)) + flat[end:]
-                    break
-        return flat
 
     def _slot(self, span: _Span) -> str:
         self._spans.append(span)

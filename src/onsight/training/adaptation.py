@@ -55,10 +55,11 @@ class _Pretrained(Network):
         return self
 
     def forward(self, inputs: Inputs, target: Tensor, smoothing: float = 0.0) -> Tensor:
-        model, mask, is_real = self.model, inputs.words != PADDING, target != PADDING
-        words, target = (inputs.words - 1).clamp_min(0), (target - 1).clamp_min(0)
+        # Padding thus becomes the -1 that the loss ignores.
+        model, mask, target = self.model, inputs.words != PADDING, target - 1
+        words = (inputs.words - 1).clamp_min(0)
         previous = nn.functional.pad(
-            target[:, :-1], (1, 0), value=model.config.decoder_start_token_id
+            target[:, :-1].clamp_min(0), (1, 0), value=model.config.decoder_start_token_id
         )
         memory = model.get_encoder()(input_ids=words, attention_mask=mask).last_hidden_state
         outputs = model.get_decoder()(
@@ -66,14 +67,12 @@ class _Pretrained(Network):
             encoder_hidden_states=memory,
             encoder_attention_mask=mask,
             use_cache=False,
-        ).last_hidden_state[is_real]
+        ).last_hidden_state
         if getattr(model.config, "scale_decoder_outputs", False):
             outputs = outputs * model.config.d_model**-0.5
         bias = model.final_logits_bias[0] if hasattr(model, "final_logits_bias") else None
         layer = model.lm_head.weight, bias
-        return projected_cross_entropy(
-            working_precision(outputs), *layer, target[is_real], smoothing
-        )
+        return projected_cross_entropy(working_precision(outputs), *layer, target, smoothing)
 
 
 class AdaptationTask:

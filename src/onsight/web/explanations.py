@@ -16,7 +16,6 @@ from onsight.vision.pictures import Picture, load_content, open_picture
 from onsight.web.pages import render
 
 MAX_ROWS, MAX_CHANGED_ROWS = 20, 100
-_MAX_WORDS = 100
 _SIDE, _PIVOT_SIDE = 448, 160
 
 
@@ -50,7 +49,6 @@ class Explanations:
     ) -> None:
         pivots = result.retrieval.pivots if result.retrieval else ()
         photos = [thumbnail(pivot.image, _PIVOT_SIDE) for pivot in pivots]
-        seen = seen if seen and len(seen.words) <= _MAX_WORDS else None
         self._entries.append(_Entry(place, text, thumbnail(image, _SIDE), result, seen, photos))
 
     def write(self, path: Path) -> None:

@@ -23,6 +23,7 @@ from onsight.text.subwords import word_attention
 from onsight.vision.extraction import Extractor
 from onsight.vision.pictures import Picture, for_each_picture, picture_name
 
+MAX_SUBWORDS = 2000
 # Beams times source subwords in a batch.
 _BATCH_WORK = 8192
 
@@ -102,6 +103,8 @@ class TrainedEngine:
         self, subwords: Sequence[list[str]], seen: Sequence[Seen | None] | None
     ) -> list[list[Encoded]]:
         """Return each sentence as each model reads it."""
+        if (longest := max(map(len, subwords), default=0)) > MAX_SUBWORDS:
+            raise OnsightError(f"A text has {longest:,} subwords; the limit is {MAX_SUBWORDS:,}.")
         blind = Seen("", [None] * len(self.models))
         pictures = [each or blind for each in seen or [None] * len(subwords)]
         return [
