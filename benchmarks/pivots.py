@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from onsight.core.features import Encoder
-from onsight.experiments.multi30k import Multi30k
+from onsight.experiments.reproduction.multi30k import Multi30k
 from onsight.pivots.index import INDEX, PivotIndex
 from onsight.pivots.layout import Collection
 from onsight.pivots.pictures import Described

@@ -21,7 +21,7 @@ from onsight.core.tokens import END
 from onsight.engines.trained.batching import Encoded, collate, padded
 from onsight.engines.trained.engine import TrainedEngine
 from onsight.engines.trained.model import TrainedModel, preset_network
-from onsight.experiments.multi30k import Multi30k
+from onsight.experiments.reproduction.multi30k import Multi30k
 from onsight.models.config import Config
 from onsight.training import train
 from onsight.training.batches import BatchPlan

@@ -5,7 +5,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from onsight.experiments.wra_paper import SYSTEMS
+from onsight.experiments.reproduction.wra_paper import SYSTEMS
 
 
 def first_cells(table):

@@ -17,6 +17,19 @@ if TYPE_CHECKING:
     from onsight.translator import Translator
 
 NEEDS_A_LOOK = 1
+_TRANSLATOR_OPTIONS = (
+    "source",
+    "model",
+    "glossary",
+    "dictionary",
+    "senses",
+    "beam",
+    "n_best",
+    "features",
+    "entities",
+    "device",
+    "embedder",
+)
 
 _translator = partial(Option, rich_help_panel="Translator")
 _files = partial(Option, rich_help_panel="Reading the file")
@@ -100,28 +113,17 @@ def translators(context: Context, **changes: Any) -> Callable[[str | None], "Tra
 def _build_translator(given: Mapping[str, Any], target: str | None) -> "Translator":
     from onsight.translator import Translator
 
-    names = (
-        "source",
-        "model",
-        "glossary",
-        "dictionary",
-        "senses",
-        "beam",
-        "n_best",
-        "features",
-        "entities",
-        "device",
-        "embedder",
-    )
-    settings = {name: given[name] for name in names if given.get(name) not in (None, (), [])}
-    return Translator(target, pivots=None if given.get("is_tuning") else pivots(given), **settings)
+    settings = {
+        name: given[name] for name in _TRANSLATOR_OPTIONS if given.get(name) not in (None, (), [])
+    }
+    if given.get("pivots"):
+        settings["pivots"] = open_pivots(given)
+    elif any(given.get(name) for name in ("system", "scoring", "instances")):
+        raise OnsightError("--system, --scoring and --instances go with --pivots.")
+    return Translator(target, **settings)
 
 
-def pivots(given: Mapping[str, Any]) -> "Pivots | None":
-    if not given.get("pivots"):
-        if any(given.get(name) for name in ("system", "scoring", "instances")):
-            raise OnsightError("--system, --scoring and --instances go with --pivots.")
-        return None
+def open_pivots(given: Mapping[str, Any]) -> "Pivots":
     from onsight.formats.coco import read_categories
     from onsight.pivots import Pivots
 

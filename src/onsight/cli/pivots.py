@@ -60,7 +60,8 @@ def index(
     ]
     with progress_bar() as show:
         added = add_to_index(
-            *(output, captions),
+            output,
+            captions,
             language=lang,
             encoder=encoder,
             features=features,
@@ -108,53 +109,43 @@ def tune(
 ) -> None:
     """Choose the reranking parameters on a development set, and save them in the index."""
     from onsight.cli.progress import log_problems
-    from onsight.formats.textfile import read_lines
-    from onsight.jobs.pivots import development_rows, drafted_parts, listed_parts, read_lists
+    from onsight.jobs.pivots import (
+        Examples,
+        development_rows,
+        drafted_parts,
+        listed_examples,
+        listed_parts,
+        read_lists,
+    )
     from onsight.metrics import Bleu
     from onsight.pivots.tuning import tune
     from onsight.text.moses import is_tokenized
 
-    collection = options.pivots(context.params)
-    assert collection
+    collection = options.open_pivots(context.params)
     target = target or (None if model else collection.index.language)
     if not lists:
-        widest = max(beam or 0, collection.usual.k_n)
-        language = options.languages(context, target)[1]
-        examples = options.examples(context, file, (target or language).lower(), ref)
-        collection.check_language(language)
-        translator = options.translators(context, is_tuning=True, senses=False, beam=widest)(target)
-        parts = drafted_parts(translator, examples)
+        collection.check_language(language := options.languages(context, target)[1])
+        examples: Examples = options.examples(context, file, (target or language).lower(), ref)
+        alone = dict.fromkeys(["pivots", "system", "scoring", "instances"])
+        make = options.translators(
+            context, senses=False, beam=beam or collection.usual.k_n, **alone
+        )
+        parts = drafted_parts(make(target), examples)
     elif ref:
-        language, references = target or "en", read_lines(ref, encoding)
         found, pictures = read_lists(file, options.reading(context))
-        if len(found) != len(references):
-            raise OnsightError(
-                f"{file} has {len(found)} sentences but {ref} has {len(references)}."
-            )
-        parts = listed_parts(found)
-        examples = [("", text, image, "") for text, image in zip(references, pictures, strict=True)]
+        language, parts = target or "en", listed_parts(found)
+        examples = listed_examples(file, pictures, ref, encoding)
     else:
         raise OnsightError("N-best lists need their references in --ref.")
     rows = [row for row in development_rows(collection, parts, examples) if row.reference.strip()]
     if not rows:
         raise OnsightError(f"{file}: no row has a reference.")
-    problems = log_problems(
-        row.picture.problem for row in rows if row.picture and row.picture.problem
-    )
-    tuning = tune(
-        collection, rows, Bleu(language, tokenized=is_tokenized([row.reference for row in rows]))
-    )
+    problems = log_problems(filter(None, (row.picture.problem for row in rows if row.picture)))
+    metric = Bleu(language, tokenized=is_tokenized([row.reference for row in rows]))
+    tuning = tune(collection, rows, metric)
     collection.save(tuning.parameters)
-    print(
-        json.dumps(
-            {
-                "system": collection.retriever.system,
-                "scoring": collection.scoring,
-                **asdict(tuning),
-            },
-            indent=2,
-        )
-    )
+    method = {"system": collection.retriever.system, "scoring": collection.scoring}
+    print(json.dumps(method | asdict(tuning), indent=2))
     log.info("BLEU on these rows: %.2f without pivots, %.2f with them.", tuning.base, tuning.score)
     raise typer.Exit(options.NEEDS_A_LOOK if problems else 0)
 
@@ -186,8 +177,7 @@ def rerank(
     from onsight.web.explanations import Explanations
 
     check_destinations(filter(None, [file, image_list]), [output, report, explain])
-    collection = options.pivots(context.params)
-    assert collection
+    collection = options.open_pivots(context.params)
     lists, pictures = read_lists(file, options.reading(context))
     results, tally, page = list(reranked(collection, lists, pictures)), Tally(), Explanations()
     for number, (result, picture) in enumerate(zip(results, pictures, strict=True)):

@@ -48,30 +48,25 @@ def wra(
     """Neural translation guided by word-region alignment (Zhao et al.)."""
     from onsight.cli.progress import progress_bar
     from onsight.core.languages import language_pair
-    from onsight.experiments.multi30k import Multi30k
-    from onsight.experiments.reproduce_wra import WraReproduction
-    from onsight.experiments.workspace import Workspace
-    from onsight.experiments.wra_paper import SYSTEMS
+    from onsight.experiments.reproduction.multi30k import Multi30k
+    from onsight.experiments.reproduction.workspace import Workspace
+    from onsight.experiments.reproduction.wra_paper import SYSTEMS
+    from onsight.experiments.reproduction.wra_plan import Material, plan
+    from onsight.experiments.reproduction.wra_runs import WraRuns
 
     directions = [language_pair(*pair.partition("-")[::2]) for pair in options.listed([pairs])]
+    wanted = options.listed([systems]) if systems else SYSTEMS, options.listed([test_sets])
+    material, hide = Material(features, entities), options.masker(mask, "en")
+    plans = [plan(Multi30k(data, images), material, pair, *wanted, only) for pair in directions]
     with progress_bar() as report:
-        study = WraReproduction(
-            Multi30k(data, images),
-            Workspace(output / "quick" if quick else output, quick, device, report),
-            systems=options.listed([systems]) if systems else SYSTEMS,
-            tests=options.listed([test_sets]),
-            seeds=1 if quick else seeds,
-            recipe=recipe,
-            features=features,
-            entities=entities,
-            mask=(mask, options.masker(mask, directions[0][0])) if mask else None,
-            only=only,
-        )
-        tables = [table for pair in directions for table in study.plan(pair)]
-        log.info("%s", "\n".join(study.notes))
+        workspace = Workspace(output / "quick" if quick else output, quick, device, report)
+        runs = WraRuns(workspace, material, 1 if quick else seeds, recipe, mask, hide)
+        tables = [runs.prepare(table) for own, _ in plans for table in own]
+        for line in [*dict.fromkeys(note for _, notes in plans for note in notes), *tables]:
+            log.info("%s", line)
         if not tables:
             raise OnsightError("None of these systems can run.")
-        results = [] if only_list else list(map(study.run, tables))
+        results = [] if only_list else list(map(runs.run, tables))
     _show(results)
 
 
@@ -94,18 +89,17 @@ def pivots(
 ) -> None:
     """Reranking with multimodal pivots (Hitschler et al.)."""
     from onsight.cli.progress import progress_bar
-    from onsight.experiments.multi30k import Multi30k
-    from onsight.experiments.reproduce_pivots import PivotReproduction
-    from onsight.experiments.workspace import Workspace
+    from onsight.experiments.reproduction.multi30k import Multi30k
+    from onsight.experiments.reproduction.pivots import PivotRuns
+    from onsight.experiments.reproduction.workspace import Workspace
 
-    names = options.listed([engines])
     with progress_bar() as report:
         workspace = Workspace(output / "quick" if quick else output, quick, device, report)
-        study = PivotReproduction(
-            Multi30k(data, images), workspace, test_set, preset, features, coco, instances or []
-        )
-        log.info("%s", "\n".join(f"{study.describe(name)}." for name in names))
-        results = [] if only_list else list(map(study.run, names))
+        shared = Multi30k(data, images), workspace, test_set, preset, features, coco
+        tables = [PivotRuns(name, *shared, instances or []) for name in options.listed([engines])]
+        for table in tables:
+            log.info("%s.", table)
+        results = [] if only_list else [table.run() for table in tables]
     _show(results)
 
 

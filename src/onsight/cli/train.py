@@ -104,7 +104,8 @@ def train(
     logging.getLogger("onsight").setLevel(logging.INFO if leads else logging.ERROR)
     with progress_bar(leads) as report:
         onsight.training.train(
-            *(rows, output),
+            rows,
+            output,
             target=target,
             source=source,
             valid=held_out,

@@ -27,7 +27,12 @@ SHOPIFY_TRANSLATIONS = Export(
     ("Default content",),
 )
 _SHOPIFY_TEXTS = (
-    *("Title", "Body (HTML)", "Description", "Image Alt Text", "SEO Title", "SEO Description"),
+    "Title",
+    "Body (HTML)",
+    "Description",
+    "Image Alt Text",
+    "SEO Title",
+    "SEO Description",
 )
 _SHOPIFY_IMAGES = ("Image Src", "Product image URL")
 _WOO_TEXTS = ("Name", "Short description", "Description")

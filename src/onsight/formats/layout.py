@@ -92,7 +92,11 @@ class TextColumns:
         brands = re.split(r"(?<!\\)[,>]", brand) if self._export.lists_images else [brand]
         return [
             Row(
-                *(line, cell(text), image, self._title(text), id.strip()),
+                line,
+                cell(text),
+                image,
+                self._title(text),
+                id.strip(),
                 keep=tuple(filter(None, map(str.strip, brands))) if text != self._brand else (),
                 translations={t: cell(at) for (own, t), at in self._held.items() if own == text},
                 max_length=self._export.max_lengths.get(column_key(self._names[text])),

@@ -48,7 +48,9 @@ class ShopifyTranslations:
                     cell(self._column("Default content")),
                     image if self._columns.use_images else "",
                 ),
-                *(self._get(cell, "Field").lower(), self._id(cell), (brand,) if brand else ()),
+                self._get(cell, "Field").lower(),
+                self._id(cell),
+                (brand,) if brand else (),
                 translations={target: cell(self._column("Translated content"))},
                 target=target,
             )

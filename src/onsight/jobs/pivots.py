@@ -7,6 +7,7 @@ from onsight.core.errors import OnsightError
 from onsight.core.results import Candidate, Result
 from onsight.formats.lines import picture_names
 from onsight.formats.nbest import read_nbest
+from onsight.formats.textfile import read_lines
 from onsight.jobs.source import Reading, Source, fetched, locate
 from onsight.pivots import Pivots
 from onsight.pivots.tuning import Choices, DevelopmentRow, Parts
@@ -70,6 +71,17 @@ def reranked(
 
 def listed_parts(lists: Sequence[Sequence[Candidate]]) -> list[Parts]:
     return [[Choices(own, [each.text for each in own])] if own else [] for own in lists]
+
+
+def listed_examples(
+    path: Path, images: Pictures, references: Path, encoding: str | None
+) -> Examples:
+    wanted = read_lines(references, encoding)
+    if len(wanted) != len(images):
+        raise OnsightError(
+            f"{path} has {len(images)} sentences but {references} has {len(wanted)}."
+        )
+    return [("", text, image, "") for text, image in zip(wanted, images, strict=True)]
 
 
 def drafted_parts(translator: Translator, examples: Examples) -> list[Parts]:

@@ -48,7 +48,9 @@ def usable_examples(
         log.warning(
             "Rows left out, as one side has no words or over %d characters in one piece: %d. "
             "The first is %s.",
-            *(MAX_CHARACTERS, len(left_out), left_out[0]),
+            MAX_CHARACTERS,
+            len(left_out),
+            left_out[0],
         )
     return examples
 

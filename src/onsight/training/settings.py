@@ -125,7 +125,6 @@ def _default_recipe(family: str, rows: int, words: int) -> dict[str, Any]:
         "l2": 0,
         "clip_norm": 1,
         "picture_dropout": 0.05,
-        "region_dropout": 0.3,
         "validate_every": None,
         "metric": "chrf",
         "patience": None,

@@ -12,6 +12,7 @@ from onsight.formats.textfile import write_text
 from onsight.training import Example
 
 T = TypeVar("T")
+QUICK = "QUICK CHECK, the scores mean nothing."
 _QUICK_SETTINGS = {"updates": 4, "batch_size": 8, "beam": 2}
 _QUICK_TRAINING_ROWS, _QUICK_OTHER_ROWS = 24, 6
 
@@ -26,12 +27,9 @@ class Workspace:
     device: str = "auto"
     report: Callable[[str, int, int], None] = lambda stage, total, done: None
 
-    def cut(self, rows: Sequence[T], *, is_training: bool = False) -> Sequence[T]:
-        return (
-            rows[: _QUICK_TRAINING_ROWS if is_training else _QUICK_OTHER_ROWS]
-            if self.quick
-            else rows
-        )
+    def cut(self, rows: Sequence[T], split: str) -> Sequence[T]:
+        kept = _QUICK_TRAINING_ROWS if split == "train" else _QUICK_OTHER_ROWS
+        return rows[:kept] if self.quick else rows
 
     def model(
         self,

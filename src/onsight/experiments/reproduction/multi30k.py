@@ -2,13 +2,16 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from onsight.core.atomic import atomic_file
 from onsight.core.errors import OnsightError
+from onsight.experiments.probes import shuffle_pictures
 from onsight.formats.lines import picture_names
 from onsight.formats.textfile import read_lines
+from onsight.metrics.trials import DEFAULT_SEED
 from onsight.training import Example
 
 TEST_SETS = {"2016": "test_2016_flickr", "2017": "test_2017_flickr", "mscoco": "test_2017_mscoco"}
@@ -54,6 +57,11 @@ class Multi30k:
         if not path.exists():
             _download(f"{os.environ.get('ONSIGHT_MULTI30K_URL', _UPSTREAM)}/{name}", path)
         return path
+
+
+def with_shuffled_photos(rows: Sequence[Example]) -> list[Example]:
+    photos = shuffle_pictures([row.image for row in rows], DEFAULT_SEED)
+    return [row._replace(image=photo) for row, photo in zip(rows, photos, strict=True)]
 
 
 def _download(url: str, path: Path) -> None:

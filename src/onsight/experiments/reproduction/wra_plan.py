@@ -1,0 +1,129 @@
+"""Which of the word-region alignment paper's systems can run, and on which rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from onsight.core.errors import OnsightError
+from onsight.core.features import FeatureKind
+from onsight.experiments.reproduction.multi30k import TEST_SETS, Multi30k
+from onsight.models.config import PRESETS
+from onsight.training import Example
+from onsight.training.settings import check_settings
+from onsight.vision.extraction import default_encoder, is_computable
+from onsight.vision.store import FeatureStore, stored_encoder
+
+_NEARLY_ALL = 0.95
+
+Splits = dict[str, Sequence[Example]]
+"""train, val and the test sets."""
+
+
+@dataclass(frozen=True)
+class Material:
+    """What the user has besides the text and the photos."""
+
+    features: Path | None = None
+    entities: Path | None = None
+
+    def store_folder(self, kind: FeatureKind | None) -> Path | None:
+        has_kind = kind and self.features and stored_encoder(self.features, kind)
+        return self.features if has_kind else None
+
+    def store(self, kind: FeatureKind) -> FeatureStore | None:
+        return FeatureStore(folder, kind) if (folder := self.store_folder(kind)) else None
+
+    def with_features(self, rows: Sequence[Example], kind: FeatureKind) -> list[Example]:
+        store = self.store(kind)
+        takes_photos = store is None or is_computable(store.encoder)
+
+        def is_there(photo: str) -> bool:
+            return (takes_photos and Path(photo).is_file()) or bool(store and store.find(photo))
+
+        return [row for row in rows if is_there(str(row.image))]
+
+    def annotates(self, rows: Sequence[Example]) -> bool:
+        files = (self.entities / "Sentences").glob("*.txt") if self.entities else ()
+        names = {path.stem for path in files}
+        return sum(Path(str(row.image)).stem in names for row in rows) >= _NEARLY_ALL * len(rows)
+
+    def lack(self, system: str, train: Sequence[Example]) -> str | None:
+        """Say why a system cannot run, if it cannot."""
+        kind, alignment = PRESETS[system].pictures, PRESETS[system].alignment
+        if kind is None:
+            return None
+        if not (rows := self.with_features(train, kind)):
+            return "no training photo is in the photos' folder or among the features"
+        if alignment == "entity" and not self.annotates(rows):
+            return "it needs Flickr30k Entities (--entities) for nearly all its photos"
+        sample = store.find(str(rows[0].image)) if (store := self.store(kind)) else None
+        if sample and alignment == "entity" and sample.boxes is None:
+            return "its features have no boxes"
+        if sample and alignment in ("soft", "hard") and not sample.concepts:
+            return "its features have no concepts"
+        return None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Systems that learn from the same rows."""
+
+    title: str
+    pair: tuple[str, str]
+    systems: Sequence[str]
+    splits: Splits
+    is_whole: bool
+    """The data is the paper's."""
+
+    @property
+    def tests(self) -> Splits:
+        return {name: rows for name, rows in self.splits.items() if name in TEST_SETS and rows[1:]}
+
+    def __str__(self) -> str:
+        sizes = ", ".join(f"{test} ({len(rows):,} rows)" for test, rows in self.tests.items())
+        return f"{self.title}: {', '.join(self.systems)}; tested on {sizes}."
+
+
+def plan(
+    data: Multi30k,
+    material: Material,
+    pair: tuple[str, str],
+    systems: Sequence[str],
+    tests: Sequence[str],
+    only: str | None = None,
+) -> tuple[list[Table], list[str]]:
+    """Return the tables and notes on them. Partial photos give two; `only` picks one of those."""
+    if unknown := set(tests) - TEST_SETS.keys():
+        raise OnsightError(f"The test sets are {', '.join(TEST_SETS)}, not {min(unknown)}.")
+    whole: Splits = {n: data.rows(TEST_SETS.get(n, n), *pair) for n in ("train", "val", *tests)}
+    lacks = {
+        check_settings({"preset": s}).preset: material.lack(s, whole["train"]) for s in systems
+    }
+    notes = [f"{system} cannot run: {lack}." for system, lack in lacks.items() if lack]
+    able = [system for system, lack in lacks.items() if not lack]
+
+    kinds = sorted({kind for system in able if (kind := PRESETS[system].pictures)})
+    shown = whole
+    for kind in kinds or (["regions"] if only == "photos" else []):
+        shown = {name: material.with_features(rows, kind) for name, rows in shown.items()}
+        store = material.store(kind)
+        notes.append(
+            f"The {kind} features are of {store.encoder if store else default_encoder(kind)}."
+        )
+    if not shown["val"]:
+        raise OnsightError(f"None of the validation set's photos is in {data.images}.")
+
+    direction = f"{pair[0]} to {pair[1]}"
+    if all(len(shown[name]) in (0, len(rows)) for name, rows in whole.items()):
+        tables = [Table(f"{direction}, on all rows", pair, able, shown, is_whole=True)]
+    else:
+        share = f"{len(shown['train']):,} of {len(whole['train']):,} training rows"
+        blind = [system for system in able if not PRESETS[system].pictures]
+        both = {
+            "photos": Table(
+                f"ONLY SOME PHOTOS: {direction}, on {share}", pair, able, shown, is_whole=False
+            ),
+            "text": Table(f"{direction}, on all the text", pair, blind, whole, is_whole=True),
+        }
+        tables = [both[only]] if only else list(both.values())
+    return [table for table in tables if table.systems and table.tests], notes
