@@ -227,7 +227,7 @@ def test_a_merchant_title_that_grows_too_long_is_reported(cli, asked):
     )
     done = cli("translate", "a.txt", "--to=de")
     assert table(done.out, "\t")[0][5:] == ["title_de", "description_de"]
-    assert (done.status, "line 2: title may have at most 150" in done.err) == (1, True)
+    assert (done.status, "line 2, title: title may have at most 150" in done.err) == (1, True)
 
 
 def test_several_columns_and_languages(cli, asked):

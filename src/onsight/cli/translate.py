@@ -172,7 +172,7 @@ def _translate_file(
     tally, page = Tally(), Explanations()
 
     def on_row(row: "Row", result: "Result", translator: "Translator") -> None:
-        place = f"{rows.name}, {row.where}" + (f" ({translator.target})" if targets[1:] else "")
+        place = rows.place(row) + (f" ({translator.target})" if targets[1:] else "")
         tally.add(place, result)
         show("Translating", total, tally.rows)
         if explain and page.has_room(result):

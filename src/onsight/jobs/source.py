@@ -62,8 +62,10 @@ class Source:
         """Stays the same when a file is edited, so that its earlier rows need no new work."""
         self.row_count = self.picture_count = 0
         own_targets: dict[str, None] = {}
+        self._columns: set[str] = set()
         for row in self.document.rows():
             check_length(row.text, f"{self.name}, {row.where}: the text")
+            self._columns.add(row.column)
             self.row_count += 1
             self.picture_count += bool(row.image)
             own_targets |= {row.target: None} if row.target else {}
@@ -72,6 +74,9 @@ class Source:
 
     def rows(self) -> Iterator[Row]:
         return self.document.rows()
+
+    def place(self, row: Row) -> str:
+        return f"{self.name}, {row.where}" + (f", {row.column}" if len(self._columns) > 1 else "")
 
     def locate(self, image: str | bytes) -> str | bytes | None:
         return locate(image, self._folder)
@@ -94,9 +99,7 @@ class Source:
             rows = [row for row in rows if target in row.translations]
             wanted = [row.translations[target] for row in rows]
         found = zip(rows, wanted, self.pictures(rows), strict=True)
-        return [
-            (row.text, text, picture, f"{self.name}, {row.where}") for row, text, picture in found
-        ]
+        return [(row.text, text, picture, self.place(row)) for row, text, picture in found]
 
     def check_output_name(self, output: Path | None) -> None:
         if output and format_of_name(output) not in (None, self.format):
