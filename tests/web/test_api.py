@@ -118,8 +118,8 @@ def test_waiting_requests_share_a_batch_and_each_gets_its_own_answer(serve, monk
         return post(f"{url}translate", data={"q": text, "source": "en", "target": "de"})
 
     with ThreadPoolExecutor(20) as pool:
-        first = pool.submit(ask, "first")
-        while not echo.batches:
+        first = [pool.submit(ask, "first") for _ in range(2)]
+        while len(echo.batches) < 2:
             time.sleep(0.01)
         asked = {text: pool.submit(ask, text) for text in ["fail", *(f"t{n}" for n in range(12))]}
         while not any(each.done() for each in asked.values()):
@@ -127,7 +127,7 @@ def test_waiting_requests_share_a_batch_and_each_gets_its_own_answer(serve, monk
         echo.released.set()
     replies = {text: each.result() for text, each in asked.items()}
     (turned_away,) = [text for text, reply in replies.items() if reply.status_code == 429]
-    assert (first.result().status_code, len(echo.batches[1])) == (200, 12)
+    assert all(each.result().is_success for each in first) and len(echo.batches[2]) >= 6
     for text in replies.keys() - {turned_away, "fail"}:
         assert replies[text].json() == {"translatedText": text.upper()}
 

@@ -19,6 +19,8 @@ from onsight.text.subwords import Splitter, join_subwords, load_splitter, word_a
 
 BEAM = 4
 _BATCH = 32
+# Halving a batch this small saves little time, and costs nearly twice the work.
+_FEW_BEAMS = 40
 _MAX_WORKERS = 4
 _END = "</s>"
 
@@ -62,7 +64,8 @@ class PretrainedEngine:
         # An even number of batches keeps two workers busy on a short list. It does not follow the
         # real number of workers, since in int8 a batch's make-up can settle a near tie.
         pairs = -(-len(sources) // (2 * max(1, _BATCH * BEAM // self.beam)))
-        size = -(-len(sources) // (2 * pairs)) if sources else 1
+        is_few = len(sources) * self.beam <= _FEW_BEAMS
+        size = max(len(sources), 1) if is_few else -(-len(sources) // (2 * pairs))
         pending: dict[int, Any] = {}
         for start in range(0, len(sources), size):
             batch = by_length[start : start + size]

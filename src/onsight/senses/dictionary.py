@@ -23,7 +23,10 @@ class Dictionary:
         name = f"{index.stem}-{fingerprint(_LAYOUT, file_stamp(index))}"
         folder = build_once(cache_folder("lexicons") / name, lambda draft: _compile(index, draft))
         self.identity = f"{name} {backward}"
-        self._database = sqlite3.connect(folder / "pairs.sqlite", check_same_thread=False)
+        # Two threads must not share a cached statement.
+        self._database = sqlite3.connect(
+            folder / "pairs.sqlite", check_same_thread=False, cached_statements=0
+        )
         self._columns = _BACKWARD if backward else _FORWARD
         self._from, self._to = ("target", "source") if backward else ("source", "target")
 

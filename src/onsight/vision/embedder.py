@@ -1,5 +1,6 @@
 """Pictures and words as unit vectors in one space."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -26,7 +27,7 @@ _TEXT_BATCH = 32
 
 class Embedder:
     def __init__(self, device: str = "auto") -> None:
-        self._device = device
+        self._device, self._lock = device, threading.Lock()
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> list[Vector | PictureError]:
         """Return each picture's vector, or the reason why it has none."""
@@ -39,7 +40,8 @@ class Embedder:
             except PictureError as error:
                 keys.append(error)
             if len(waiting) == _PICTURE_BATCH or (waiting and position == len(pictures)):
-                encoded = self._model.encode_pictures(list(waiting.values()))
+                with self._lock:
+                    encoded = self._model.encode_pictures(list(waiting.values()))
                 vectors |= self._pictures.put(list(waiting), encoded)
                 waiting.clear()
         return [vectors[key] if isinstance(key, bytes) else key for key in keys]
@@ -52,7 +54,8 @@ class Embedder:
         missing = list({key: text for text, key in keys.items() if key not in vectors}.items())
         for start in range(0, len(missing), _TEXT_BATCH):
             batch = dict(missing[start : start + _TEXT_BATCH])
-            encoded = self._model.encode_texts([text.lower() for text in batch.values()])
+            with self._lock:
+                encoded = self._model.encode_texts([text.lower() for text in batch.values()])
             vectors |= self._texts.put(list(batch), encoded)
         return {text: vectors[key] for text, key in keys.items()}
 

@@ -1,5 +1,6 @@
 """Features for pictures: from a store if it has them, and else computed and added to it."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property, partial
@@ -71,7 +72,7 @@ class Extractor:
         device: str = "auto",
     ) -> None:
         """`store` is only read; the features that it lacks go to the cache."""
-        self._kind, self._device = kind, device
+        self._kind, self._device, self._lock = kind, device, threading.Lock()
         self._given = FeatureStore(store, kind) if store else None
         self.encoder = encoder or (self._given.encoder if self._given else default_encoder(kind))
         if self._given:
@@ -86,8 +87,9 @@ class Extractor:
         if missing:
             stored = len(pictures) - len(missing)
             named = [(picture_name(pictures[index]), pictures[index]) for index in missing]
-            encode = partial(map, self._compute)
-            keys = fill_store(self._cache, named, encode, lambda done: report(stored + done))
+            with self._lock:
+                encode = partial(map, self._compute)
+                keys = fill_store(self._cache, named, encode, lambda done: report(stored + done))
             for index, key in zip(missing, keys, strict=True):
                 found[index] = self._cache.get(key) if isinstance(key, bytes) else key
         return [features for features in found if features is not None]

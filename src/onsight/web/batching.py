@@ -14,6 +14,8 @@ from onsight.web.guard import BUSY
 MAX_QUEUED_TEXTS = 2048
 MAX_QUEUED_CHARACTERS = 1_000_000
 _BATCH = 128
+# A batch ends with steps that use one core. A second batch keeps the other busy.
+_LANES = 2
 # Clients that were just answered come back within moments; a batch waits while they keep coming.
 _LULL_SECONDS, _MOST_LULLS = 0.015, 16
 
@@ -28,8 +30,9 @@ class Batcher:
     def __init__(self, translators: Mapping[str, Translator]) -> None:
         self.translators = translators
         self._queue: list[_Waiting] = []
-        self._thread = ThreadPoolExecutor(1, "translator")
-        self._task: asyncio.Task[None] | None = None
+        self._threads = ThreadPoolExecutor(_LANES, "translator")
+        self._lanes: list[asyncio.Task[None]] = []
+        self._under_way = 0
 
     async def translate(self, target: str, jobs: Sequence[Job]) -> list[Result]:
         queued = [*jobs, *(job for waiting in self._queue for job in waiting.jobs)]
@@ -38,8 +41,9 @@ class Batcher:
             raise HTTPException(429, "Too many texts are waiting. Try again shortly.", BUSY)
         answer = asyncio.get_running_loop().create_future()
         self._queue.append(_Waiting(target, jobs, answer))
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._work())
+        self._lanes = [lane for lane in self._lanes if not lane.done()]
+        if len(self._lanes) < _LANES:
+            self._lanes.append(asyncio.create_task(self._work()))
         results: list[Result] = await answer
         return results
 
@@ -50,12 +54,18 @@ class Batcher:
                 await asyncio.sleep(_LULL_SECONDS)
                 if len(self._queue) == before:
                     break
-            await self._answer(self._take())
+            if batch := self._take():
+                size = sum(len(waiting.jobs) for waiting in batch)
+                self._under_way += size
+                await self._answer(batch)
+                self._under_way -= size
 
     def _take(self) -> list[_Waiting]:
+        """Take a lane's share of all the work, so that no lane is left idle."""
+        share = (self._under_way + sum(len(waiting.jobs) for waiting in self._queue)) / _LANES
         taken, left, size = list[_Waiting](), list[_Waiting](), 0
         for waiting in self._queue:
-            fits = waiting.target == self._queue[0].target and size < _BATCH
+            fits = waiting.target == self._queue[0].target and size < min(share, _BATCH)
             (taken if fits else left).append(waiting)
             size += len(waiting.jobs) * fits
         self._queue = left
@@ -64,7 +74,7 @@ class Batcher:
     async def _answer(self, batch: list[_Waiting]) -> None:
         results = self.translators[batch[0].target].translate_all(j for w in batch for j in w.jobs)
         try:
-            found = iter(await asyncio.wrap_future(self._thread.submit(lambda: list(results))))
+            found = iter(await asyncio.wrap_future(self._threads.submit(lambda: list(results))))
         except Exception as error:
             # One request's fault must not fail its neighbours.
             for waiting in batch:

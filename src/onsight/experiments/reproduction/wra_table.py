@@ -52,9 +52,8 @@ def _columns(table: Table, test: str, outputs: Outputs) -> dict[str, dict[str, s
         both = score(
             {"shuffled": outputs.shuffled[system], "right": outputs.right[system]}, metrics=["bleu"]
         )
-        return (
-            f"{both['shuffled']['bleu'].mean:.1f} (p = {both['right']['bleu'].p['shuffled']:.3f})"
-        )
+        p = both["right"]["bleu"].p["shuffled"]
+        return f"{both['shuffled']['bleu'].mean:.1f} (p {'< 0.001' if p < 0.001 else f'= {p:.3f}'})"
 
     comparable = table.systems if table.is_whole else ()
     return {
