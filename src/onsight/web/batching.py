@@ -16,8 +16,8 @@ MAX_QUEUED_CHARACTERS = 1_000_000
 _BATCH = 128
 # A batch ends with steps that use one core. A second batch keeps the other busy.
 _LANES = 2
-# Clients that were just answered come back within moments; a batch waits while they keep coming.
-_LULL_SECONDS, _MOST_LULLS = 0.015, 16
+# Clients that were just answered come back within moments, and the next batch waits for them.
+_GLANCE_SECONDS, _MOST_GLANCES = 0.002, 20
 
 
 class _Waiting(NamedTuple):
@@ -48,17 +48,15 @@ class Batcher:
         return results
 
     async def _work(self) -> None:
-        while self._queue:
-            for _ in range(_MOST_LULLS):
-                before = len(self._queue)
-                await asyncio.sleep(_LULL_SECONDS)
-                if len(self._queue) == before:
+        while batch := self._take():
+            size = sum(len(waiting.jobs) for waiting in batch)
+            self._under_way += size
+            await self._answer(batch)
+            self._under_way -= size
+            for _ in range(_MOST_GLANCES):
+                await asyncio.sleep(_GLANCE_SECONDS)
+                if len(self._queue) >= len(batch):
                     break
-            if batch := self._take():
-                size = sum(len(waiting.jobs) for waiting in batch)
-                self._under_way += size
-                await self._answer(batch)
-                self._under_way -= size
 
     def _take(self) -> list[_Waiting]:
         """Take a lane's share of all the work, so that no lane is left idle."""
