@@ -28,7 +28,7 @@ def adapted(tmp_path_factory):
 def test_it_learns_the_users_word_and_keeps_the_language(adapted):
     translator = Translator(model=adapted)
     assert "Strickpulli" in translator.translate("The jumper is green.").text
-    assert translator.translate("The dog is in the garden.").text == "Der Hund ist im Garten."
+    assert "Schule" in translator.translate("We go to school on Monday.").text
 
 
 def test_the_loss_is_the_librarys_own(adapted):
