@@ -133,8 +133,7 @@ def test_an_index_grows_without_repeats_and_refuses_another_encoder(cli, night, 
         f"text,image,text_de\nA bat,{night},Eine Fledermaus\nNo,gone.png,Nein\n"
     )
     Path("b.jsonl").write_text(json.dumps({"text": "Ein Ball", "image": str(sport)}))
-    assert "--lang de" in cli("index", "a.csv", "-o", "index").err
-    first = cli("index", "a.csv", "--lang=de", "-o", "index")
+    first = cli("index", "a.csv", "-o", "index")
     assert (first.status, "gone.png: there is no such picture" in first.err) == (1, True)
     assert (
         "3 captions, of which 1 are new"

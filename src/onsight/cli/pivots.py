@@ -55,9 +55,10 @@ def index(
     from onsight.jobs.pivots import read_captions
     from onsight.pivots import add_to_index
 
-    captions = [
-        pair for file in files for pair in read_captions(file, options.reading(context), lang)
-    ]
+    captions = []
+    for file in files:
+        pairs, lang = read_captions(file, options.reading(context), lang)
+        captions += pairs
     with progress_bar() as show:
         added = add_to_index(
             output,

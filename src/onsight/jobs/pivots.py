@@ -1,7 +1,9 @@
 """Users' files as the captions, n-best lists and development rows that pivots take."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from onsight.core.errors import OnsightError
 from onsight.core.results import Candidate, Result
@@ -20,21 +22,27 @@ Examples = Sequence[tuple[str, str, Picture | None, str]]
 """(text, reference, picture, place)"""
 _CHUNK = 256
 
+log = logging.getLogger(__name__)
 
-def read_captions(
-    path: Path, reading: Reading, language: str | None
-) -> list[tuple[str, Picture | None]]:
+
+class Captions(NamedTuple):
+    pairs: list[tuple[str, Picture | None]]
+    language: str | None
+
+
+def read_captions(path: Path, reading: Reading, language: str | None) -> Captions:
     """Read a table's texts; but if it is a translated one, its translations."""
     source = Source(path, reading)
     rows, code = list(source.rows()), (language or "").lower()
-    held = {target for row in rows for target in row.translations}
+    held = sorted({target for row in rows for target in row.translations})
     if held and not (code or reading.columns.texts):
-        raise OnsightError(
-            f"{source.name}: holds texts and their translations. Say which to index with "
-            f"--lang, such as --lang {min(held)}."
-        )
+        if len(held) > 1:
+            raise OnsightError(
+                f"{source.name}: holds translations in {', '.join(held)}. Name one with --lang."
+            )
+        log.info("%s: its translations into %s are indexed.", source.name, code := held[0])
     texts = (row.translations.get(code, "") if code in held else row.text for row in rows)
-    return list(zip(texts, source.pictures(rows), strict=True))
+    return Captions(list(zip(texts, source.pictures(rows), strict=True)), code or None)
 
 
 def read_lists(path: Path, reading: Reading) -> tuple[list[list[Candidate]], Pictures]:

@@ -163,7 +163,7 @@ class PivotRuns:
     @cached_property
     def _captions(self) -> Sequence[tuple[str, Picture | None]]:
         language = self._pair[1]
-        found = self._coco and read_captions(self._coco, Reading(Columns()), language)
+        found = self._coco and read_captions(self._coco, Reading(Columns()), language).pairs
         pairs = found or self.data.captions(language)
         return self.workspace.cut([pair for pair in pairs if _exists(pair[1])], "train")
 
