@@ -15,9 +15,17 @@ def usable_cores() -> int:
 
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Faulting them in afresh can take a third of the time."""
-    if sys.platform == "linux":
-        import ctypes
+    _glibc("mallopt", _MMAP_THRESHOLD, 32 << 20)
+    _glibc("mallopt", _TRIM_THRESHOLD, 512 << 20)
 
-        set_option = getattr(ctypes.CDLL(None), "mallopt", lambda option, value: 0)
-        set_option(_MMAP_THRESHOLD, 32 << 20)
-        set_option(_TRIM_THRESHOLD, 512 << 20)
+
+def release_freed_memory() -> None:
+    """Give back the holes that batches of changing shape leave in the heap."""
+    _glibc("malloc_trim", 0)
+
+
+def _glibc(function: str, *arguments: int) -> None:
+    import ctypes
+
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), function):
+        getattr(library, function)(*arguments)

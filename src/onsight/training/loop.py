@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from onsight.core.errors import OnsightError
+from onsight.core.machine import release_freed_memory
 from onsight.models.dropout import rows_from
 from onsight.models.network import Inputs, Network
 from onsight.training.batches import BatchPlan
@@ -21,6 +22,7 @@ from onsight.training.team import Team
 from onsight.training.updater import Updater
 
 _SECONDS_A_CHECKPOINT = 60
+_UPDATES_A_RELEASE = 100
 _MOST_VALIDATIONS, _FEWEST_UPDATES_BETWEEN = 8, 100
 
 Reporter = Callable[[str, int, int], None]
@@ -80,6 +82,8 @@ class Loop:
             if self._team.leads and (is_due or began - saved_at > _SECONDS_A_CHECKPOINT):
                 save_checkpoint(self._folder, self._task.network, self._updater.optimizer, progress)
                 saved_at = time.monotonic()
+            if progress.updates % _UPDATES_A_RELEASE == 0:
+                release_freed_memory()
             report("Training", self._total, progress.updates)
 
     def _update(self, rows: list[int]) -> None:

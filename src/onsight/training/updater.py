@@ -1,6 +1,5 @@
 """One update of a network's weights."""
 
-import os
 from typing import Any
 
 import torch
@@ -17,8 +16,6 @@ class Updater:
     def __init__(self, network: Network, settings: Settings, team: Team) -> None:
         self._settings, self._team = settings, team
         keep_freed_memory()
-        # oneDNN builds a kernel for each shape of product, and keeps too few for an epoch.
-        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
         self._weights = [
             each for each in network.to(team.device).parameters() if each.requires_grad
         ]
