@@ -1,9 +1,9 @@
 """Compare the metrics with METEOR's jar and with sacrebleu, in agreement and in speed.
 
-    python benchmarks/metrics.py [--experiments 0]
+    python benchmarks/metrics.py --system de new.de --system fr new.fr --baseline base.de
 
-The systems are t5-small's translations of Multi30k's test 2016.
-Needs Java, WordNet and the `test` extra.
+The files are translations of Multi30k's test 2016, which is found through ONSIGHT_DATA. The
+baseline is in the language of the first system. Needs Java, WordNet and the `test` extra.
 """
 
 import argparse
@@ -18,13 +18,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+from common import data_folder
 
-from onsight.engines.pretrained import PretrainedEngine
 from onsight.formats.textfile import read_lines
 from onsight.metrics import Bleu, Chrf, Meteor, Metric, Ter
 from onsight.metrics.significance import Tally, p_values
-
-from common import data_folder
 
 SEGMENTS = 1000
 SCORE_METEOR = """
@@ -52,13 +50,6 @@ class Bench:
         path = self.scratch / Path(name).stem
         lines = read_lines(self.data / "multi30k" / "data" / name)[:SEGMENTS]
         path.write_bytes("".join(f"{line}\n" for line in lines).encode())
-        return path
-
-    def translation(self, lang: str, beam: int) -> Path:
-        sources = read_lines(self.text("task1/raw/test_2016_flickr.en.gz"))
-        found = PretrainedEngine("en", lang, "google-t5/t5-small", beam=beam).translate(sources)
-        path = self.scratch / f"beam-{beam}.{lang}"
-        path.write_bytes("".join(f"{best.text}\n" for best, *_ in found).encode())
         return path
 
     def run(self, command: list) -> str:
@@ -150,6 +141,10 @@ def evaluate_command(lang: str, reference: Path, *systems: Path) -> list:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument(
+        "--system", nargs=2, action="append", required=True, metavar=("LANG", "FILE")
+    )
+    parser.add_argument("--baseline", type=Path, required=True)
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     parser.add_argument("--repeats", type=int, default=7, help="timed runs of each command")
     parser.add_argument("--experiments", type=int, default=2000, help="for the simulated null")
@@ -158,15 +153,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(data_folder(), Path(scratch), arguments.repeats)
         systems = [
-            (lang, bench.translation(lang, 2), bench.text(f"task1/raw/test_2016_flickr.{lang}.gz"))
-            for lang in ("de", "fr")
+            (lang, Path(file), bench.text(f"task1/raw/test_2016_flickr.{lang}.gz"))
+            for lang, file in arguments.system
         ]
         for lang, output, reference in systems:
             bench.meteor(lang, output, reference)
         captions = [bench.text(f"task2/raw/train.{n}.en.gz") for n in (1, 2)]
         bench.meteor("en", *captions, arguments.wordnet)
         lang, output, reference = systems[0]
-        bench.randomization(lang, bench.translation(lang, 1), output, reference)
+        bench.randomization(lang, arguments.baseline, output, reference)
         if arguments.experiments:
             bench.null(arguments.experiments)
 

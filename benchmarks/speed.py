@@ -1,4 +1,4 @@
-"""Time every feature against its peer. It takes about half an hour, on an idle machine.
+"""Time translating, serving, training and retrieval. It takes about half an hour, on an idle machine.
 
 python benchmarks/speed.py
 
@@ -9,8 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("translating.py", "server.py", "training.py", "pivots.py", "metrics.py --experiments=0")
+PARTS = ("translating.py", "server.py", "training.py", "pivots.py")
 
-for script, *options in map(str.split, PARTS):
+for script in PARTS:
     print(f"\n== {script}", flush=True)
-    subprocess.run([sys.executable, Path(__file__).with_name(script), *options], check=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(script)], check=True)
