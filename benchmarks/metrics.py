@@ -18,11 +18,12 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import data_folder
 
 from onsight.formats.textfile import read_lines
 from onsight.metrics import Bleu, Chrf, Meteor, Metric, Ter
 from onsight.metrics.significance import Tally, p_values
+
+from common import data_folder
 
 SEGMENTS = 1000
 SCORE_METEOR = """

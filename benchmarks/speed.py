@@ -1,4 +1,4 @@
-"""Time translating, serving, training and retrieval. It takes about half an hour, on an idle machine.
+"""Time translating, serving, training and retrieval: about half an hour on an idle machine.
 
 python benchmarks/speed.py
 
