@@ -194,6 +194,13 @@ def test_a_shopify_export_gets_columns_but_is_never_replaced(cli, asked, is_newe
     assert (refused.status, "--products" in refused.err) == (2, True)
 
 
+def test_a_retyped_header_or_handle_reads_as_the_clean_one(cli, asked):
+    for text in (SHOPIFY, SHOPIFY.replace("(HTML)", "（HTML）").replace("\nbat,,", "\n BAT ,,")):
+        Path("a.csv").write_text(text, "utf-8")
+        cli("translate", "a.csv", "--to=de")
+    assert len(asked) == 8 and asked[:4] == asked[4:]
+
+
 def test_shopifys_translations_are_filled_for_each_locale(cli, asked):
     text = """Type,Identification,Field,Locale,Market,Status,Default content,Translated content
 PRODUCT,'12,title,de,,,A bat,%s

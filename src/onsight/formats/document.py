@@ -1,6 +1,7 @@
 """The interface that every format has."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -88,7 +89,8 @@ class Columns:
 
 
 def column_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", name.strip("\ufeff").casefold()).strip()
+    plain = unicodedata.normalize("NFKC", name.strip("\ufeff")).casefold()
+    return re.sub(r"[\s_-]+", " ", plain).strip()
 
 
 def find_column(names: Sequence[str], wanted: str, place: str) -> int | None:

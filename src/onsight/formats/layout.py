@@ -86,7 +86,7 @@ class TextColumns:
                 re.split(r"(?<!\\),", image)[0] if self._export.lists_images else image
             ).strip()
         # Only a product's first record names its vendor.
-        if self._export.is_shopify and id == self._above[0]:
+        if self._export.is_shopify and column_key(id) == column_key(self._above[0]):
             brand, image = brand or self._above[1], image or self._above[2]
         self._above = id, brand, image
         brands = re.split(r"(?<!\\)[,>]", brand) if self._export.lists_images else [brand]
