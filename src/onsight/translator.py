@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError, PictureError
 from onsight.core.explanation import Explanation
+from onsight.core.parallel import in_lanes
 from onsight.core.results import Result, Retrieval
 from onsight.core.terms import Term
 from onsight.engines import loading
@@ -93,16 +94,17 @@ class Translator:
         self.pivots, fewest = pivots, max(n_best, pivots.list_size if pivots else 1)
         if pivots:
             pivots.check_language(self.target)
+        is_trained = bool(models) and all(map(loading.is_trained, models))
+        self._uses_senses = not is_trained if senses is None else senses
         self._trained: TrainedEngine | None = None
-        if models and all(map(loading.is_trained, models)):
+        if is_trained:
             self._trained = loading.load_trained(models, beam, fewest, features, entities, device)
         self._engine: Engine = self._trained or loading.load_pretrained(
             models, pair, beam, fewest, device
         )
-        self._uses_senses = self._trained is None if senses is None else senses
         self._embedder = pivots.embedder if pivots else embedder or Embedder(device)
         self._senses, self._lexicon_identity = None, ""
-        if self._uses_senses or self._terms or self._trained is None:
+        if self._uses_senses or self._terms or not is_trained:
             paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary
             lexicon = load_lexicon(*pair, [Path(path) for path in paths])
             self._lexicon_identity = lexicon.identity
@@ -129,8 +131,10 @@ class Translator:
 
         A third item may list names, such as a brand, that are to stay as they are.
         """
-        for chunk in chunks(pairs):
-            yield from self._finish(chunk, self.draft(chunk))
+        # A trained model keeps every core busy by itself.
+        each = map if self._trained else in_lanes
+        for results in each(lambda chunk: list(self._translate_chunk(chunk)), chunks(pairs)):
+            yield from results
 
     def score(
         self, text: str, candidates: Sequence[str], image: Picture | None = None
@@ -170,9 +174,9 @@ class Translator:
         rows = [split_text(text, self.source, self._engine, keep) for text, _, keep in chunk]
         images = [job.image for job in chunk]
         unseen = [None] * len(chunk)
-        vectors = for_each_picture(
-            self._embedder.embed_pictures, images if self._uses_senses else unseen
-        )
+        for_senses = images if self._uses_senses else unseen
+        if any(for_senses):
+            self._embedder.preload()
         seen = self._trained.look(images) if self._trained else unseen
         segments = [(at, p) for at, row in enumerate(rows) for p in row if isinstance(p, Segment)]
         sources = [segment.source for _, segment in segments]
@@ -181,6 +185,7 @@ class Translator:
         else:
             preload(self.source, self.target)
             drafts = iter(self._faithful.translate(sources))
+        vectors = for_each_picture(self._embedder.embed_pictures, for_senses)
         return [
             Drafted(
                 [
@@ -192,7 +197,8 @@ class Translator:
             for row, vector, own in zip(rows, vectors, seen, strict=True)
         ]
 
-    def _finish(self, chunk: Sequence[Job], rows: list[Drafted]) -> Iterator[Result]:
+    def _translate_chunk(self, chunk: Sequence[Job]) -> Iterator[Result]:
+        rows = self.draft(chunk)
         owners = [at for at, row in enumerate(rows) for p in row.parts if isinstance(p, Sentence)]
         sentences = drafted = [p for row in rows for p in row.parts if isinstance(p, Sentence)]
         retrievals: Sequence[Retrieval | None] = [None] * len(sentences)

@@ -82,6 +82,7 @@ def test_vectors_equal_the_reference_and_are_cached_by_content(sport, tmp_path, 
     assert picture @ expected.image_embeds[0].numpy() > 0.998
     assert text @ expected.text_embeds[0].numpy() > 0.998
 
-    monkeypatch.delattr(siglip.Siglip, "_run")
+    monkeypatch.delattr(siglip.Siglip, "encode_pictures")
+    monkeypatch.delattr(siglip.Siglip, "encode_texts")
     assert (Embedder("cpu").embed_pictures([sport.read_bytes()])[0] == picture).all()
     assert (Embedder("cpu").embed_texts(["ein schläger"])["ein schläger"] == text).all()

@@ -15,7 +15,8 @@ import typer
 from onsight.core.cache import cache_root
 from onsight.core.errors import OnsightError
 
-REFUSED = 2
+REFUSED, INTERRUPTED = 2, 130
+_OBJECTS_A_COLLECTION = 100_000
 
 # Each command, and the module that it is in.
 _COMMANDS = {
@@ -82,9 +83,16 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # Loading libraries makes millions of objects and hardly any garbage.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         arguments = with_ray_address(sys.argv[1:])
         build_app(arguments)(arguments, prog_name="onsight")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            # What is finished has been saved, and Python would wait for the chunks under way.
+            os._exit(INTERRUPTED)
+        raise
     except OnsightError as error:
         log.error("Error: %s", error)
         sys.exit(REFUSED)

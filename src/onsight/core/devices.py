@@ -3,6 +3,7 @@
 import torch
 
 from onsight.core.errors import OnsightError
+from onsight.core.machine import usable_cores
 
 
 def gpu_works() -> bool:
@@ -27,3 +28,8 @@ def fast_precision(device: torch.device) -> str:
     else:
         has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
     return "bfloat16" if has_bfloat16 else "float32"
+
+
+def use_all_cores() -> None:
+    """Call it before each batch: CTranslate2 lowers the thread count of the whole process."""
+    torch.set_num_threads(usable_cores())

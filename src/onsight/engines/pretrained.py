@@ -80,7 +80,8 @@ class PretrainedEngine:
         results = self._model.score_batch(
             [[*self._prompt.source, *self._split_source(source), _END] for source, _ in pairs],
             [[*self._prompt.target, *self._split_target(target)] for _, target in pairs],
-            max_batch_size=_BATCH,
+            # At least two batches, for two workers.
+            max_batch_size=min(_BATCH, -(-len(pairs) // 2)),
         )
         return [sum(result.log_probs[len(self._prompt.target) :]) for result in results]
 

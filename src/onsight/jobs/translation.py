@@ -92,11 +92,14 @@ class FileJob:
             yield result
         ahead, asked, behind = tee(rows, 3)
         pictures = zip(asked, self.source.pictures(ahead), strict=True)
-        jobs = chunks((self.mask(row.text), picture, row.keep) for row, picture in pictures)
-        # Other processes make their own translators.
-        is_here = self.mapper is in_this_process
-        make = (lambda: translator) if is_here else partial(self.make_translator, target)
-        results = chain.from_iterable(self.mapper(partial(_worker, make), jobs))
+        jobs = (Job(self.mask(row.text), picture, row.keep) for row, picture in pictures)
+        results: Iterator[Result]
+        if self.mapper is in_this_process:
+            results = translator.translate_all(jobs)
+        else:
+            # Other processes make their own translators.
+            make_worker = partial(_worker, self.make_translator, target)
+            results = chain.from_iterable(self.mapper(make_worker, chunks(jobs)))
         for row, result in zip(behind, results, strict=True):
             if row.max_length and len(result.text) > row.max_length:
                 too_long = f"{row.column} may have at most {row.max_length} characters"
@@ -137,6 +140,6 @@ class FileJob:
                     yield json.dumps(fields, ensure_ascii=False) + "\n"
 
 
-def _worker(make_translator: Callable[[], Translator]) -> Callable[[list[Job]], list[Result]]:
-    translator = make_translator()
+def _worker(make: Callable[[str], Translator], target: str) -> Callable[[list[Job]], list[Result]]:
+    translator = make(target)
     return lambda chunk: list(translator.translate_all(chunk))

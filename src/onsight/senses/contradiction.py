@@ -46,39 +46,48 @@ class Verdict(NamedTuple):
     log_odds: float
 
 
+class _Case(NamedTuple):
+    question: Question
+    field: Field
+    own_fit: float
+    fits: dict[Rival, float]
+    """Of the rivals that have been weighed so far."""
+
+
 class Judge:
     def __init__(self, engine: Engine, lexicon: Lexicon, evidence: Evidence) -> None:
         self._engine, self._lexicon, self._evidence = engine, lexicon, evidence
 
     def judge(self, questions: Sequence[Question]) -> list[Verdict | None]:
-        """Return, for each noun, the word to put in its place, if there is one."""
+        """Return, for each noun, the word to put in its place, if there is one.
+
+        Encoding words is the slow part, so each round takes only those that can still matter.
+        """
         caption = self._evidence.caption
         own_fits = self._evidence.fit(
             (q.picture, [caption(q.mention.rendering)]) for q in questions
         )
-        cases = []
-        for index, (question, (own_fit,)) in enumerate(zip(questions, own_fits, strict=True)):
-            field = find_rivals(question.mention, question.hypotheses, self._lexicon)
-            # Encoding words is the slow part, so rivals with no chance are left out.
-            most = _BEST_FIT - own_fit
-            hopeful = [r for r in field.opponents if self._log_odds(question, field, r, most) > 0]
-            if hopeful:
-                field = replace(field, opponents=hopeful)
-                cases.append((index, question, field, float(own_fit)))
-        fits = iter(
-            self._evidence.fit(
-                (question.picture, self._captions(question, field, rival))
-                for _, question, field, _ in cases
-                for rival in field.everyone
-            )
+        cases = list(map(self._case, questions, own_fits))
+        self._weigh([(case, case.field.opponents) for case in cases])
+        # The engine's word in its other forms, and its allies, can only prevent a change.
+        contested = [case for case in cases if self._by_picture(case)]
+        self._weigh([(case, [*case.field.same, *case.field.allies]) for case in contested])
+        return self._by_context(questions, list(map(self._by_picture, cases)))
+
+    def _case(self, question: Question, own_fits: Vector) -> _Case:
+        field = find_rivals(question.mention, question.hypotheses, self._lexicon)
+        most = _BEST_FIT - own_fits[0]
+        hopeful = [r for r in field.opponents if self._log_odds(question, field, r, most) > 0]
+        return _Case(question, replace(field, opponents=hopeful), float(own_fits[0]), {})
+
+    def _weigh(self, rounds: Sequence[tuple[_Case, Sequence[Rival]]]) -> None:
+        pairs = [(case, rival) for case, rivals in rounds for rival in rivals]
+        fits = self._evidence.fit(
+            (case.question.picture, self._captions(case.question, case.field, rival))
+            for case, rival in pairs
         )
-        verdicts: list[Verdict | None] = [None] * len(questions)
-        for index, question, field, own in cases:
-            by_rival = {
-                rival: _combine(next(fits), rival in field.same) for rival in field.everyone
-            }
-            verdicts[index] = self._by_picture(question, field, own, by_rival)
-        return self._by_context(questions, verdicts)
+        for (case, rival), fit in zip(pairs, fits, strict=True):
+            case.fits[rival] = _combine(fit, rival in case.field.same)
 
     def _captions(self, question: Question, field: Field, rival: Rival) -> list[str]:
         """Name the noun, with its German word as a second opinion where that prevents a change.
@@ -91,14 +100,16 @@ class Judge:
         second = [f"ein Foto von {noun.bridge}"] if noun.bridge and in_doubt else []
         return [self._evidence.caption(noun.text), *second]
 
-    def _by_picture(
-        self, question: Question, field: Field, own_fit: float, fits: dict[Rival, float]
-    ) -> Verdict | None:
-        def standing(rival: Rival) -> float:
-            return fits[rival] + rival.noun.prior
+    def _by_picture(self, case: _Case) -> Verdict | None:
+        question, field, own_fit, fits = case
 
+        def standing(rival: Rival) -> float:
+            return fits.get(rival, -math.inf) + rival.noun.prior
+
+        if not field.opponents:
+            return None
         best = max(field.opponents, key=standing)
-        gain = fits[best] - max([own_fit, *(fits[rival] for rival in field.same)])
+        gain = fits[best] - max([own_fit, *(fits.get(rival, own_fit) for rival in field.same)])
         log_odds = self._log_odds(question, field, best, gain)
         is_outdone = any(standing(ally) > standing(best) for ally in field.allies)
         if fits[best] < _LEAST_FIT or log_odds <= 0 or is_outdone:
@@ -122,13 +133,8 @@ class Judge:
         scores = iter(self._engine.score(pairs))
         for index, verdict in doubted:
             loss = min(next(scores) - next(scores), 0)
-            if (
-                verdict.log_odds
-                + _PER_NAT_IN_CONTEXT
-                * _context(questions[index].source, self._lexicon.source)
-                * loss
-                <= 0
-            ):
+            context = _context(questions[index].source, self._lexicon.source)
+            if verdict.log_odds + _PER_NAT_IN_CONTEXT * context * loss <= 0:
                 verdicts[index] = None
         return verdicts
 

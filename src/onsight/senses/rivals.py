@@ -29,10 +29,6 @@ class Field:
     """Its synonyms and narrower words, such as "polo shirt" for "shirt"."""
     opponents: list[Rival]
 
-    @property
-    def everyone(self) -> list[Rival]:
-        return [*self.same, *self.allies, *self.opponents]
-
 
 def find_rivals(mention: Mention, hypotheses: Sequence[Hypothesis], lexicon: Lexicon) -> Field:
     rivals = _from_dictionaries(mention, lexicon)

@@ -7,12 +7,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from onsight.core.cache import fingerprint
+from onsight.core.devices import use_all_cores
 from onsight.core.errors import OnsightError
 from onsight.core.languages import language_pair
-from onsight.core.machine import usable_cores
 from onsight.engines.model_folder import is_trained_from_scratch
 from onsight.engines.pretrained import PretrainedEngine
 from onsight.engines.trained.aligners import Aligner, EntityAligner
@@ -96,7 +94,7 @@ def train(
     if folder.is_finished:
         log.info("%s is already trained on these rows with these settings.", folder.path)
         return folder.path
-    torch.set_num_threads(usable_cores())
+    use_all_cores()
     with join_team(device) as team:
         both = examples, held_out
         if pretrained:

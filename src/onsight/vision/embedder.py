@@ -1,7 +1,7 @@
 """Pictures and words as unit vectors in one space."""
 
-import threading
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,13 +21,19 @@ SIGLIP = Encoder(
     "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     "bilinear 224",
 )
-_PICTURE_BATCH = 8
-_TEXT_BATCH = 32
+# Larger batches no longer fit in the processor's cache.
+_PICTURE_BATCH, _TEXT_BATCH = 4, 16
 
 
 class Embedder:
     def __init__(self, device: str = "auto") -> None:
-        self._device, self._lock = device, threading.Lock()
+        self._device = device
+        # Each thread that calls PyTorch gets helpers of its own, and they would crowd each other.
+        self._thread = ThreadPoolExecutor(1, "siglip")
+
+    def preload(self) -> None:
+        """Start loading PyTorch, so that it happens while another model runs."""
+        self._thread.submit(lambda: self._model)
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> list[Vector | PictureError]:
         """Return each picture's vector, or the reason why it has none."""
@@ -40,24 +46,29 @@ class Embedder:
             except PictureError as error:
                 keys.append(error)
             if len(waiting) == _PICTURE_BATCH or (waiting and position == len(pictures)):
-                with self._lock:
-                    encoded = self._model.encode_pictures(list(waiting.values()))
-                vectors |= self._pictures.put(list(waiting), encoded)
+                encoded = self._thread.submit(self._model.encode_pictures, list(waiting.values()))
+                vectors |= self._pictures.put(list(waiting), encoded.result())
                 waiting.clear()
         return [vectors[key] if isinstance(key, bytes) else key for key in keys]
 
     def embed_texts(self, texts: Iterable[str]) -> dict[str, Vector]:
         keys = {text: content_key(text.lower().encode()) for text in texts}
-        vectors = {
-            key: found for key in keys.values() if (found := self._texts.get(key)) is not None
-        }
+        vectors = self._known_texts(keys.values())
         missing = list({key: text for text, key in keys.items() if key not in vectors}.items())
         for start in range(0, len(missing), _TEXT_BATCH):
             batch = dict(missing[start : start + _TEXT_BATCH])
-            with self._lock:
-                encoded = self._model.encode_texts([text.lower() for text in batch.values()])
-            vectors |= self._texts.put(list(batch), encoded)
+            vectors |= self._thread.submit(self._encode_texts, batch).result()
         return {text: vectors[key] for text, key in keys.items()}
+
+    def _known_texts(self, keys: Iterable[bytes]) -> dict[bytes, Vector]:
+        return {key: found for key in keys if (found := self._texts.get(key)) is not None}
+
+    def _encode_texts(self, texts: dict[bytes, str]) -> dict[bytes, Vector]:
+        # Another chunk may have needed the same words meanwhile.
+        vectors = self._known_texts(texts)
+        if new := {key: text.lower() for key, text in texts.items() if key not in vectors}:
+            vectors |= self._texts.put(list(new), self._model.encode_texts(list(new.values())))
+        return vectors
 
     def _find_or_queue(
         self, picture: Picture, vectors: dict[bytes, Vector], waiting: dict[bytes, Image.Image]

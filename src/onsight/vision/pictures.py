@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ T = TypeVar("T")
 MAX_PIXELS = 120_000_000
 MAX_PICTURE_BYTES = 500_000_000
 _KEY_SIZE = 224
+# Two threads that both set the warning filters aside would put the wrong ones back.
+_WARNINGS_LOCK = threading.Lock()
 # Pillow knows more, but some of those run outside programs or are rarely audited.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "TIFF", "BMP")
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif", ".tif", ".tiff", ".bmp")
@@ -86,7 +89,7 @@ def open_picture(
     """Return the picture upright, in RGB on white, and squashed to `size` pixels a side."""
     too_large = PictureTooLargeError(f"{name}: has over {max_pixels // 10**6} million pixels")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
             image = content
             if isinstance(image, bytes):
                 image = Image.open(io.BytesIO(image), formats=_FORMATS)

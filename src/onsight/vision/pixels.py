@@ -6,15 +6,14 @@ import numpy as np
 import torch
 from PIL import Image
 
-from onsight.core.machine import usable_cores
+from onsight.core.devices import use_all_cores
 
 
 def pixel_batch(
     images: Sequence[Image.Image], mean: Sequence[float], deviation: Sequence[float]
 ) -> torch.Tensor:
     """Return [picture, channel, row, column], standardised."""
-    # CTranslate2 lowers the thread count of the whole process.
-    torch.set_num_threads(usable_cores())
+    use_all_cores()
     pixels = torch.from_numpy(np.stack([np.asarray(image) for image in images]))
     planes = pixels.permute(0, 3, 1, 2).contiguous().float()
     centres, scales = (255 * torch.tensor(each).view(-1, 1, 1) for each in (mean, deviation))

@@ -7,16 +7,23 @@ from typing import Any
 
 import torch
 from PIL import Image
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn.functional import conv2d, gelu, linear, normalize
 
-from onsight.core.devices import fast_precision, gpu_works
+from onsight.core.devices import fast_precision, gpu_works, use_all_cores
 from onsight.core.features import Encoder
-from onsight.core.hub import load_network, pinned_model
-from onsight.core.machine import usable_cores
+from onsight.core.hub import pinned_model
+from onsight.vision.layers import Layers, attend
 from onsight.vision.pixels import pixel_batch
 from onsight.vision.vector_cache import Vector
 
 # The model was trained on lower-case text padded to exactly this length, and fails on less.
 _TEXT_LENGTH = 64
+_PATCH = 16
+_EPSILON = 1e-6
+_TOKENS = "embeddings.token_embedding.weight"
+_POSITIONS = "embeddings.position_embedding.weight"
 
 
 class Siglip:
@@ -29,26 +36,38 @@ class Siglip:
         self._dtype = torch.float32 if on_gpu else getattr(torch, fast_precision(self._device))
         self.identity = f"{encoder.name} {encoder.revision} {self._dtype} {encoder.preprocessing}"
 
+    @torch.inference_mode()
     def encode_pictures(self, images: Sequence[Image.Image]) -> Vector:
-        return self._run(self._picture_tower, pixel_batch(images, [0.5], [0.5]))
+        tower, weights = self._picture_tower, self._picture_tower.weights
+        pixels = pixel_batch(images, [0.5], [0.5]).to(self._device, self._dtype)
+        kernel, bias = (weights[f"embeddings.patch_embedding.{k}"] for k in ("weight", "bias"))
+        patches = conv2d(pixels, kernel, bias, stride=_PATCH).flatten(2).mT.contiguous()
+        states = tower.norm("post_layernorm", tower(patches + weights[_POSITIONS]))
 
+        # One learnt query pools the patches.
+        inputs = weights["head.probe"], states, states
+        matrices, biases = (
+            weights[f"head.attention.in_proj_{k}"].chunk(3) for k in ("weight", "bias")
+        )
+        attended = attend(*map(linear, inputs, matrices, biases))[:, 0]
+        pooled = tower.linear("head.attention.out_proj", attended)
+        return _unit(pooled + tower.feed_forward("head.mlp", tower.norm("head.layernorm", pooled)))
+
+    @torch.inference_mode()
     def encode_texts(self, texts: Sequence[str]) -> Vector:
+        use_all_cores()
         ids = torch.zeros(len(texts), _TEXT_LENGTH, dtype=torch.long)
         for row, text in zip(ids, texts, strict=True):
             tokens = [*self._tokenizer.encode(text)[: _TEXT_LENGTH - 1], self._tokenizer.eos_id()]
             row[: len(tokens)] = torch.tensor(tokens)
-        return self._run(self._text_tower, ids)
-
-    def _run(self, tower: Any, batch: torch.Tensor) -> Vector:
-        # CTranslate2 lowers the thread count of the whole process.
-        torch.set_num_threads(usable_cores())
-        with torch.inference_mode():
-            vectors = tower(batch.to(self._device)).pooler_output.float()
-        return torch.nn.functional.normalize(vectors).cpu().numpy()
+        tower, weights = self._text_tower, self._text_tower.weights
+        states = (weights[_TOKENS][ids].to(self._device) + weights[_POSITIONS]).to(self._dtype)
+        last = tower(states, slice(-1, None))[:, 0]
+        return _unit(tower.linear("head", tower.norm("final_layer_norm", last)))
 
     @cached_property
     def _folder(self) -> Path:
-        files = ["config.json", "tokenizer.model", "model.safetensors"]
+        files = ["tokenizer.model", "model.safetensors"]
         return pinned_model(self._encoder.name, self._encoder.revision, files)
 
     @cached_property
@@ -58,18 +77,25 @@ class Siglip:
         return SentencePieceProcessor(model_proto=(self._folder / "tokenizer.model").read_bytes())
 
     @cached_property
-    def _picture_tower(self) -> Any:
-        return self._load("SiglipVisionModel")
+    def _picture_tower(self) -> Layers:
+        return self._load("vision_model.")
 
     @cached_property
-    def _text_tower(self) -> Any:
-        return self._load("SiglipTextModel")
+    def _text_tower(self) -> Layers:
+        return self._load("text_model.")
 
-    def _load(self, tower: str) -> Any:
-        model = load_network(tower, self._folder)
-        # The embeddings stay mapped from the file, so only the rows in use take memory.
-        for part in model.children():
-            if part is not model.embeddings:
-                part.to(self._dtype)
-        model.embeddings.register_forward_hook(lambda _, __, output: output.to(self._dtype))
-        return model.to(self._device)
+    def _load(self, prefix: str) -> Layers:
+        # The table of tokens stays mapped from the file, so only the rows in use take memory.
+        weights = {
+            name.removeprefix(prefix): (
+                tensor if name.endswith(_TOKENS) else tensor.to(self._device, self._dtype)
+            )
+            for name, tensor in load_file(self._folder / "model.safetensors").items()
+            if name.startswith(prefix)
+        }
+        # SigLIP's tanh form of GELU is within 0.0005 of the exact one, and ten times slower.
+        return Layers(weights, gelu, _EPSILON)
+
+
+def _unit(vectors: Tensor) -> Vector:
+    return normalize(vectors.float()).cpu().numpy()

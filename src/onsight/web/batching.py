@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 
+from onsight.core.parallel import LANES
 from onsight.core.results import Result
 from onsight.translator import Job, Translator
 from onsight.web.guard import BUSY
@@ -14,8 +15,6 @@ from onsight.web.guard import BUSY
 MAX_QUEUED_TEXTS = 2048
 MAX_QUEUED_CHARACTERS = 1_000_000
 _BATCH = 128
-# A batch ends with steps that use one core. A second batch keeps the other busy.
-_LANES = 2
 # Clients that were just answered come back within moments, and the next batch waits for them.
 _GLANCE_SECONDS, _MOST_GLANCES = 0.002, 20
 
@@ -30,7 +29,7 @@ class Batcher:
     def __init__(self, translators: Mapping[str, Translator]) -> None:
         self.translators = translators
         self._queue: list[_Waiting] = []
-        self._threads = ThreadPoolExecutor(_LANES, "translator")
+        self._threads = ThreadPoolExecutor(LANES, "translator")
         self._lanes: list[asyncio.Task[None]] = []
         self._under_way = 0
 
@@ -42,7 +41,7 @@ class Batcher:
         answer = asyncio.get_running_loop().create_future()
         self._queue.append(_Waiting(target, jobs, answer))
         self._lanes = [lane for lane in self._lanes if not lane.done()]
-        if len(self._lanes) < _LANES:
+        if len(self._lanes) < LANES:
             self._lanes.append(asyncio.create_task(self._work()))
         results: list[Result] = await answer
         return results
@@ -60,7 +59,7 @@ class Batcher:
 
     def _take(self) -> list[_Waiting]:
         """Take a lane's share of all the work, so that no lane is left idle."""
-        share = (self._under_way + sum(len(waiting.jobs) for waiting in self._queue)) / _LANES
+        share = (self._under_way + sum(len(waiting.jobs) for waiting in self._queue)) / LANES
         taken, left, size = list[_Waiting](), list[_Waiting](), 0
         for waiting in self._queue:
             fits = waiting.target == self._queue[0].target and size < min(share, _BATCH)

@@ -9,10 +9,9 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from onsight.core.devices import requested_device
+from onsight.core.devices import requested_device, use_all_cores
 from onsight.core.errors import OnsightError, PictureError
 from onsight.core.explanation import Explanation
-from onsight.core.machine import usable_cores
 from onsight.engines.protocol import Draft, Hypothesis, Seen
 from onsight.engines.trained.batching import Encoded, collate, padded
 from onsight.engines.trained.drafting import draft
@@ -141,8 +140,7 @@ class TrainedEngine:
     def _batches(
         self, rows: Sequence[Sequence[Encoded]], copies: int
     ) -> Iterator[tuple[list[int], list[Member]]]:
-        # CTranslate2 lowers the thread count of the whole process.
-        torch.set_num_threads(usable_cores())
+        use_all_cores()
         waiting = sorted(range(len(rows)), key=lambda place: -len(rows[place][0].ids))
         while waiting:
             size = max(1, _BATCH_WORK // (copies * len(rows[waiting[0]][0].ids)))
