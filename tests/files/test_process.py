@@ -1,8 +1,10 @@
 """What only a real process can show: being killed, redirected, and quick to start."""
 
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 from onsight.core.cache import cache_folder
 
@@ -33,6 +35,21 @@ def test_a_killed_job_goes_on_and_leaves_nothing_half_written(tmp_path, german):
     expected = [result.text for result in german.translate_all((text, None) for text in texts)]
     assert (tmp_path / "a.de").read_text().splitlines() == expected
     assert rows_done() == 0
+
+
+def test_an_interrupt_ends_the_command_without_finishing_its_chunks(tmp_path):
+    # The numbers come out at once, and the rest is minutes of work.
+    texts = [*map(str, range(400)), *(f"{n} men have a dog. " * 20 for n in range(100, 600))]
+    (tmp_path / "a.en").write_text("\n".join(texts))
+    command = [sys.executable, "-m", "onsight", "translate", "a.en", "--to=de", "--no-images"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell's background jobs are born ignoring this signal.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=heed, **pipes) as process:
+        assert process.stdout.readline() == "0\n"
+        process.send_signal(signal.SIGINT)
+        _, said = process.communicate()
+    assert (process.returncode, said.strip()) == (130, "")
 
 
 def test_help_loads_no_heavy_library():

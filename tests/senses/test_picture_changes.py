@@ -1,5 +1,7 @@
 """Real models and Debian's dictionaries, on drawings and on photos."""
 
+import warnings
+
 import pytest
 import sacrebleu
 from PIL import Image
@@ -60,6 +62,14 @@ def test_translate_all_is_lazy(german):
             yield "A dog.", None
 
     assert next(german.translate_all(endless())).text == "Ein Hund."
+
+
+def test_chunks_that_run_side_by_side_keep_their_own_pictures_and_order(german, night, sport):
+    pairs = [("Look at the bat!", sport if n % 7 < 3 else night) for n in range(500)]
+    alone = {picture: german.translate("Look at the bat!", picture) for picture in (night, sport)}
+    filters = list(warnings.filters)
+    assert list(german.translate_all(pairs)) == [alone[picture] for _, picture in pairs]
+    assert warnings.filters == filters
 
 
 def test_score_ranks_by_the_picture(german, night, sport):

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from PIL import Image
 
 from onsight.core.hub import load_network, pinned_model
-from onsight.vision.extraction import RESNET, Extractor
+from onsight.vision.extraction import RESNET, Extractor, detector
 from onsight.vision.store import FeatureStore
 
 VECTORS = np.arange(12, dtype=np.float32).reshape(2, 6)
@@ -51,6 +52,26 @@ def test_photos_give_36_named_regions_and_the_store_can_be_added_to(cli, night, 
     assert (ball.concepts[0], moon.concepts[0]) == ("baseball", "moon")
     refused = cli("features", night.parent, "-o", "store")
     assert (refused.status, "cannot be mixed" in refused.err) == (2, True)
+
+
+def test_the_surest_region_is_the_librarys_own(sport, tmp_path, monkeypatch):
+    monkeypatch.setenv("ONSIGHT_CACHE", str(tmp_path))
+    objects = ["moon", "baseball", "tree"]
+    encoder = detector(objects, ())
+    processor = transformers.OwlViTProcessor.from_pretrained(encoder.name)
+    image = Image.open(sport).convert("RGB").resize((448, 448), Image.Resampling.BILINEAR)
+    inputs = processor(text=[objects], images=image, do_resize=False, return_tensors="pt")
+    with torch.inference_mode():
+        library = transformers.OwlViTForObjectDetection.from_pretrained(encoder.name)
+        expected = library(**inputs, interpolate_pos_encoding=True)
+    patch, name = divmod(int(expected.logits.argmax()), len(objects))
+    centre, size = expected.pred_boxes[0, patch].numpy().reshape(2, 2)
+
+    (found,) = Extractor("regions", encoder).features([sport])
+    assert found.concepts[0] == objects[name]
+    assert found.confidences[0] == pytest.approx(float(expected.logits.max().sigmoid()), rel=0.1)
+    assert found.boxes[0] == pytest.approx([*centre - size / 2, *centre + size / 2], abs=0.01)
+    assert np.corrcoef(found.vectors[0], expected.class_embeds[0, patch])[0, 1] > 0.995
 
 
 def test_the_pooled_vector_is_the_librarys_own(sport):

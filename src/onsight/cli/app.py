@@ -18,13 +18,11 @@ from onsight.core.errors import OnsightError
 REFUSED, INTERRUPTED = 2, 130
 _OBJECTS_A_COLLECTION = 100_000
 
-# Each command, and the module that it is in.
-_COMMANDS = {
-    **{name: name for name in ("translate", "features", "train")},
-    **dict.fromkeys(["index", "tune", "rerank"], "pivots"),
-    **{name: name for name in ("evaluate", "probe", "reproduce", "serve")},
-    "judge": "serve",
-}
+# Each is in the module of its name.
+_COMMANDS = (
+    *("translate", "features", "train", "index", "tune", "rerank"),
+    *("evaluate", "probe", "reproduce", "serve", "judge"),
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -52,8 +50,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
-        command = getattr(import_module(f"onsight.cli.{_COMMANDS[name]}"), name)
+    for name in set(_COMMANDS).intersection(arguments[:1]) or _COMMANDS:
+        command = getattr(import_module(f"onsight.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -5,9 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Option, Typer
 
 from onsight.cli import options
+from onsight.cli.file_options import FileOptions, ImageFolder
+from onsight.cli.grouping import with_groups
+from onsight.cli.translator_options import EngineOptions, TranslatorOptions
 
 if TYPE_CHECKING:
     from onsight.experiments.probes import Accuracy
@@ -19,83 +22,67 @@ AsJson = Annotated[bool, Option("--json", help="Give the result as JSON.")]
 
 
 @probe.command()
+@with_groups
 def shuffle(
-    context: Context,
+    *,
     file: Annotated[Path, Argument(help="A table with references, or a text a line.")],
     target: options.Target = None,
-    source: options.SourceLanguage = None,
     ref: options.References = None,
     mask: options.Mask = None,
     seed: Seed = 12345,
     as_json: AsJson = False,
-    model: options.Model = None,
-    glossary: options.GlossaryFile = None,
-    dictionary: options.Dictionaries = None,
-    senses: options.Senses = None,
-    pivots: options.PivotIndex = None,
-    entities: options.Entities = None,
-    features: options.Features = None,
-    device: options.Device = "auto",
-    text_column: options.TextColumn = None,
-    image_column: options.ImageColumn = None,
-    image_list: options.ImageList = None,
-    images: options.ImageFolder = None,
-    encoding: options.Encoding = None,
+    engine: TranslatorOptions,
+    files: FileOptions,
 ) -> None:
     """Score translations made with the right pictures against those made with shuffled ones."""
     from onsight.experiments.probes import shuffle_probe
     from onsight.formats.textfile import write_text
     from onsight.metrics.report import to_json, to_table
 
-    source, language = options.languages(context, target)
-    rows = options.examples(context, file, (target or language).lower(), ref)
+    source, language = engine.languages(target)
+    rows = files.examples(file, target or language, ref)
     pairs, references = [(text, image) for text, _, image, _ in rows], [row[1] for row in rows]
-    hide, translator = options.masker(mask, source), options.translators(context)(target)
+    hide, translator = options.masker(mask, source), engine.translator(target)
     found = shuffle_probe(translator, pairs, references, mask=hide, seed=seed)
     write_text([to_json(found) if as_json else to_table(found)], None)
 
 
 @probe.command()
+@with_groups
 def senses(
-    context: Context,
+    *,
     file: Annotated[Path, Argument(help="JSON Lines with text, image, right and wrong.")],
     target: options.Target = None,
-    source: options.SourceLanguage = None,
     seed: Seed = 12345,
     as_json: AsJson = False,
-    model: options.Model = None,
-    glossary: options.GlossaryFile = None,
-    dictionary: options.Dictionaries = None,
-    features: options.Features = None,
-    device: options.Device = "auto",
-    images: options.ImageFolder = None,
+    images: ImageFolder = None,
+    engine: TranslatorOptions,
 ) -> None:
     """Measure how often a translation holds the sense that its picture shows."""
     from onsight.experiments.probes import sense_probe
     from onsight.formats.probe_sets import read_senses
 
     examples = read_senses(file, images)
-    _show("Sense", sense_probe(options.translators(context)(target), examples, seed=seed), as_json)
+    _show("Sense", sense_probe(engine.translator(target), examples, seed=seed), as_json)
 
 
 @probe.command()
+@with_groups
 def contrastive(
-    context: Context,
+    *,
     folder: Annotated[Path, Argument(help="A CoMMuTE folder for one pair, such as en-de/.")],
     target: options.Target = None,
     seed: Seed = 12345,
     as_json: AsJson = False,
-    model: options.Model = None,
-    features: options.Features = None,
-    device: options.Device = "auto",
-    images: options.ImageFolder = None,
+    images: ImageFolder = None,
+    engine: EngineOptions,
 ) -> None:
     """Measure how often the correct translation scores better than the incorrect one."""
     from onsight.experiments.probes import contrastive_probe
     from onsight.formats.probe_sets import read_commute
 
-    examples = read_commute(folder, options.languages(context, target)[1], images)
-    found = contrastive_probe(options.translators(context)(target), examples, seed=seed)
+    examples = read_commute(folder, engine.languages(target)[1], images)
+    found = contrastive_probe(engine.translator(target), examples, seed=seed)
     _show("Contrastive", found, as_json)
 
 

@@ -3,12 +3,15 @@
 import logging
 import os
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from onsight.cli import options
+from onsight.cli.file_options import FileOptions
+from onsight.cli.grouping import with_groups
 from onsight.core.errors import OnsightError
 
 _SETTINGS, _VALIDATION = "Settings", "Validation"
@@ -16,8 +19,9 @@ _SETTINGS, _VALIDATION = "Settings", "Validation"
 log = logging.getLogger(__name__)
 
 
+@with_groups
 def train(
-    context: Context,
+    *,
     file: Annotated[Path, Argument(help="A table with texts and translations, or a text a line.")],
     output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
     target: Annotated[str, Option("--to", help="Target language, such as de or fr.")],
@@ -59,7 +63,7 @@ def train(
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Any setting.", rich_help_panel=_SETTINGS),
     ] = None,
-    concepts: Annotated[Path | None, Option(help="Objects to detect, one a line.")] = None,
+    concepts: options.Concepts = None,
     vectors: Annotated[
         Path | None, Option(help="A fastText .bin or .vec file to align by.")
     ] = None,
@@ -69,17 +73,12 @@ def train(
     features: options.Features = None,
     entities: options.Entities = None,
     device: options.Device = "auto",
-    text_column: options.TextColumn = None,
-    image_column: options.ImageColumn = None,
-    image_list: options.ImageList = None,
-    images: options.ImageFolder = None,
-    allow_private: options.AllowPrivate = False,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
+    files: FileOptions,
 ) -> None:
     """Train a translator on your own rows. The same command again goes on where it stopped."""
     import onsight.training
     from onsight.cli.progress import progress_bar
+    from onsight.core.languages import language_pair
     from onsight.formats.feature_files import read_words
     from onsight.training.settings import check_settings, needs_pictures
 
@@ -90,15 +89,15 @@ def train(
     check_settings(given)
     if not valid and (valid_ref or valid_image_list):
         raise OnsightError("--valid-ref and --valid-image-list go with --valid.")
-    source = options.languages(context, target)[0]
-    context.params["no_images"] = bool(base) or not needs_pictures(given)
+    source, _ = language_pair(source or "en", target)
+    use_images = not base and needs_pictures(given)
     hide = options.masker(mask, source)
 
     def read(path: Path, references: Path | None, pictures: Path | None) -> list[Any]:
-        rows = options.examples(context, path, target.lower(), references, image_list=pictures)
+        rows = replace(files, image_list=pictures).examples(path, target, references, use_images)
         return [(hide(text), *rest) for text, *rest in rows]
 
-    rows = read(file, ref, image_list)
+    rows = read(file, ref, files.image_list)
     held_out = read(valid, valid_ref, valid_image_list) if valid else None
     leads = os.environ.get("RANK", "0") == "0"
     logging.getLogger("onsight").setLevel(logging.INFO if leads else logging.ERROR)

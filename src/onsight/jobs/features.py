@@ -7,8 +7,9 @@ from pathlib import Path
 from onsight.core.errors import OnsightError, PictureError
 from onsight.core.features import Encoder, Features
 from onsight.formats.feature_files import Imported
+from onsight.jobs.source import Source
 from onsight.vision.extraction import PictureEncoder, open_store
-from onsight.vision.pictures import PICTURE_SUFFIXES
+from onsight.vision.pictures import PICTURE_SUFFIXES, Picture
 from onsight.vision.store import Entry, FeatureStore, name_key, plain_name
 
 _CHUNK = 64
@@ -20,6 +21,13 @@ def photos_in(folder: Path) -> dict[str, Path]:
         raise OnsightError(f"{folder}: there is no such folder.")
     found = (path for path in folder.rglob("[!.]*") if path.suffix.lower() in PICTURE_SUFFIXES)
     return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
+
+
+def pictures_named_in(table: Source) -> list[tuple[str, Picture]]:
+    """Return each picture once, with the name that the table gives it."""
+    rows = list({row.image: row for row in table.rows() if row.image}.values())
+    names = (row.image if isinstance(row.image, str) else "" for row in rows)
+    return [(name, each) for name, each in zip(names, table.pictures(rows), strict=True) if each]
 
 
 class Labeller:

@@ -14,6 +14,7 @@ from torch.nn.functional import normalize
 
 from onsight.core.features import Boxes, Encoder, Features, overlap
 from onsight.core.hub import load_network, pinned_model
+from onsight.vision.layers import Layers
 from onsight.vision.pixels import pixel_batch
 from onsight.vision.vector_cache import Vector, VectorCache, content_key
 
@@ -56,11 +57,12 @@ class Detector:
 
     def _propose(self, images: Sequence[Image.Image]) -> list[_Proposals]:
         pixels = pixel_batch(images, (0.481455, 0.457828, 0.408211), (0.26863, 0.261303, 0.275777))
-        network = self._network
-        grid, _ = network.image_embedder(
-            pixels.to(self._device, self._dtype), interpolate_pos_encoding=True
-        )
-        patches = grid.flatten(1, 2).float()
+        network, tower = self._network, self._network.owlvit.vision_model
+        states = tower.embeddings(pixels.to(self._device, self._dtype), True)
+        states = tower.post_layernorm(self._layers(tower.pre_layernorm(states)))
+        # The first position stands for the whole picture, and gates each patch.
+        patches = network.layer_norm(states[:, 1:] * states[:, :1]).float()
+        grid = patches.unflatten(1, (self.size // tower.config.patch_size, -1))
         centres, sizes = network.box_predictor(patches, grid, True).chunk(2, dim=-1)
         boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=-1).clamp(0, 1)
         logits, vectors = network.class_predictor(patches, self._objects[None])
@@ -112,12 +114,21 @@ class Detector:
         return CLIPTokenizer.from_pretrained(self._folder)
 
     @cached_property
+    def _layers(self) -> Layers:
+        tower = self._network.owlvit.vision_model
+        return Layers(tower.state_dict(), _quick_gelu, tower.config.layer_norm_eps)
+
+    @cached_property
     def _network(self) -> Any:
         network = load_network("OwlViTForObjectDetection", self._folder).to(self._device)
         # The heads are small, and boxes need their precision.
         network.owlvit.to(self._dtype)
         network.layer_norm.to(self._dtype)
         return network
+
+
+def _quick_gelu(values: torch.Tensor) -> torch.Tensor:
+    return (1.702 * values).sigmoid_().mul_(values)
 
 
 def _distinct_best(found: _Proposals) -> NDArray[np.int64]:

@@ -27,7 +27,7 @@ RESNET = Encoder(
 _DETECTOR = Encoder(
     "google/owlvit-base-patch32", 512, "cbc355fb364588351c5d51c7f74465e8e7ec6f72", "bilinear 448"
 )
-_BATCH = 8
+_BATCH = 4
 
 
 def detector(

@@ -54,4 +54,5 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         each.unflatten(-1, (-1, _HEAD_WIDTH)).transpose(1, 2).contiguous()
         for each in (queries * _HEAD_WIDTH**-0.5, keys, values)
     )
-    return (torch.softmax(queries @ keys.mT, dim=-1) @ values).transpose(1, 2).flatten(2)
+    weights = torch.softmax(queries @ keys.mT, dim=-1)
+    return torch.matmul(weights, values).transpose(1, 2).flatten(2)

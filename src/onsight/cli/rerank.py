@@ -1,0 +1,56 @@
+"""`onsight rerank`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from onsight.cli import options
+from onsight.cli.file_options import LineFileOptions
+from onsight.cli.grouping import with_groups
+from onsight.cli.translator_options import PivotOptions
+
+
+@with_groups
+def rerank(
+    *,
+    file: Annotated[Path, Argument(help="N-best lists of Moses, cdec, nmtpytorch or fairseq.")],
+    pivots: options.Index,
+    output: Annotated[Path | None, Option("--output", "-o", help="The file to write.")] = None,
+    n_best: options.NBest = 0,
+    report: Annotated[Path | None, Option(help="List the moved rows here, as JSON Lines.")] = None,
+    explain: Annotated[Path | None, Option(help="Show the moved rows as a web page.")] = None,
+    features: options.Features = None,
+    device: options.Device = "auto",
+    reranking: PivotOptions,
+    files: LineFileOptions,
+) -> None:
+    """Choose from another system's n-best lists with the captions of similar pictures."""
+    from onsight.cli.progress import Tally
+    from onsight.core.atomic import check_destinations
+    from onsight.formats.nbest import result_lines
+    from onsight.formats.textfile import write_text
+    from onsight.jobs.pivots import read_lists, reranked
+    from onsight.web.explanations import Explanations
+
+    check_destinations(filter(None, [file, files.image_list]), [output, report, explain])
+    collection = reranking.open(pivots, features, device)
+    lists, pictures = read_lists(file, files.reading())
+    results, tally, page = list(reranked(collection, lists, pictures)), Tally(), Explanations()
+    for number, (result, picture) in enumerate(zip(results, pictures, strict=True)):
+        tally.add(place := f"{file}, sentence {number}", result)
+        if explain and page.has_room(result):
+            page.add(place, "", picture, result, None)
+    numbered = list(enumerate(results))
+    lines = (line for pair in numbered for line in result_lines(*pair, n_best))
+    write_text(lines if n_best else (f"{result.text}\n" for result in results), output)
+    if report:
+        notable = ({"sentence": n, **asdict(r)} for n, r in numbered if r.is_changed or r.problems)
+        write_text((json.dumps(each, ensure_ascii=False) + "\n" for each in notable), report)
+    if explain:
+        page.write(explain)
+    tally.log_summary()
+    raise typer.Exit(options.NEEDS_A_LOOK if tally.suspect else 0)
