@@ -1,5 +1,6 @@
 """The real data and the stopwatch that the benchmarks share."""
 
+import importlib.util
 import os
 import statistics
 import sys
@@ -8,7 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from unittest.mock import MagicMock
 
-from onsight.formats.textfile import read_lines
+from onsight.experiments.reproduction.multi30k import Multi30k
+
+ONSIGHT = [sys.executable, "-m", "onsight"]
+WORDNET = Path("/usr/share/wordnet")
 
 
 def data_folder() -> Path:
@@ -17,15 +21,21 @@ def data_folder() -> Path:
     return Path(os.environ["ONSIGHT_DATA"]).resolve()
 
 
+def multi30k() -> Multi30k:
+    return Multi30k(data_folder() / "multi30k")
+
+
 def multi30k_photos(split: str, target: str) -> list[tuple[str, Path, str]]:
     """Return (English, photo, reference) for the captions of a split whose photo is there."""
-    root = data_folder() / "multi30k"
-    task = root / "data" / "task1"
-    photos = [root / "images" / name for name in read_lines(task / "image_splits" / f"{split}.txt")]
-    english, references = (
-        read_lines(task / "raw" / f"{split}.{lang}.gz") for lang in ("en", target)
-    )
-    return [row for row in zip(english, photos, references, strict=True) if row[1].exists()]
+    rows = multi30k().rows(split, "en", target)
+    return [(r.text, Path(r.image), r.translation) for r in rows if Path(r.image).exists()]
+
+
+def meteor_folder() -> Path:
+    package = importlib.util.find_spec("pycocoevalcap")
+    if package is None:
+        sys.exit("pycocoevalcap, which holds METEOR's jar, is not installed.")
+    return Path(next(iter(package.submodule_search_locations))) / "meteor"
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

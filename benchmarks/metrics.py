@@ -1,20 +1,15 @@
-"""Compare the metrics with METEOR's jar and with sacrebleu, in agreement and in speed.
+"""Check METEOR against its jar, and the significance tests against a simulated null.
 
-    python benchmarks/metrics.py --system de new.de --system fr new.fr --baseline base.de
+    python benchmarks/metrics.py --system de new.de --system fr new.fr
 
-The files are translations of Multi30k's test 2016, which is found through ONSIGHT_DATA. The
-baseline is in the language of the first system. Needs Java, WordNet and the `test` extra.
+The files are translations of Multi30k's test 2016, which is found through ONSIGHT_DATA. Needs Java,
+WordNet and the `test` extra.
 """
 
 import argparse
-import importlib.util
-import os
 import re
-import statistics
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -23,28 +18,14 @@ from onsight.formats.textfile import read_lines
 from onsight.metrics import Bleu, Chrf, Meteor, Metric, Ter
 from onsight.metrics.significance import Tally, p_values
 
-from common import data_folder
+from common import WORDNET, data_folder, meteor_folder
 
 SEGMENTS = 1000
-SCORE_METEOR = """
-import sys
-from onsight.metrics import Meteor
-output, reference = (open(f, encoding="utf-8").read().split("\\n")[:-1] for f in sys.argv[1:3])
-resources = dict(zip(("wordnet", "paraphrases"), sys.argv[4:]))
-print(Meteor(sys.argv[3], **resources).corpus_score(output, [reference]))
-"""
 
 
 class Bench:
-    def __init__(self, data: Path, scratch: Path, repeats: int) -> None:
-        self.data, self.scratch, self.repeats = data, scratch, repeats
-        package = importlib.util.find_spec("pycocoevalcap")
-        if package is None:
-            sys.exit("pycocoevalcap, which holds METEOR's jar, is not installed.")
-        self.meteor_folder = Path(next(iter(package.submodule_search_locations))) / "meteor"
-        # pip compiles what it installs and other installers do not; here every tool is compiled.
-        self.environment = os.environ | {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self.data, self.scratch = data, scratch
 
     def text(self, name: str) -> Path:
         """Unpack the first segments of a Multi30k file."""
@@ -53,32 +34,15 @@ class Bench:
         path.write_bytes("".join(f"{line}\n" for line in lines).encode())
         return path
 
-    def run(self, command: list) -> str:
-        return subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, check=True
-        ).stdout
-
-    def race(self, commands: dict[str, list]) -> None:
-        """Print each command's median wall time, and how many times faster than the first it is."""
-        times = {name: [] for name in commands}
-        for _ in range(1 + self.repeats):
-            for name, command in commands.items():
-                start = time.perf_counter()
-                self.run(command)
-                times[name].append(time.perf_counter() - start)
-        medians = {name: statistics.median(own[1:]) for name, own in times.items()}
-        rival = next(iter(medians.values()))
-        for name, seconds in medians.items():
-            print(f"  {name:<26}{seconds:7.3f} s {rival / seconds:6.2f}x")
-
     def meteor(self, lang: str, output: Path, reference: Path, wordnet: Path | None = None) -> None:
         resources = {}
         if wordnet:
-            table = self.meteor_folder / "data" / "paraphrase-en.gz"
+            table = meteor_folder() / "data" / "paraphrase-en.gz"
             resources = {"wordnet": wordnet, "paraphrases": table}
-        jar = ["java", "-Xmx2G", "-jar", self.meteor_folder / "meteor-1.5.jar", output, reference]
+        jar = ["java", "-Xmx2G", "-jar", meteor_folder() / "meteor-1.5.jar", output, reference]
         jar += ["-l", lang, "-norm", *([] if wordnet else ["-m", "exact stem"])]
-        *theirs, corpus = map(float, re.findall(r"score:\s+(\S+)", self.run(jar)))
+        said = subprocess.check_output(jar, text=True)
+        *theirs, corpus = map(float, re.findall(r"score:\s+(\S+)", said))
         metric = Meteor(lang, **resources)
         [counts] = metric.statistics([read_lines(output)], [read_lines(reference)])
         gaps = np.abs(metric.score(counts) / 100 - theirs)
@@ -87,17 +51,6 @@ class Bench:
         print(
             f"  corpus score {metric.score(counts.sum(axis=0)):.4f}, the jar's {100 * corpus:.4f}"
         )
-        script = [sys.executable, "-c", SCORE_METEOR, output, reference, lang, *resources.values()]
-        command = [*evaluate_command(lang, reference, output), "--metrics", "meteor"]
-        command += [f"--{name}={path}" for name, path in resources.items()]
-        self.race({"the jar": jar, "Meteor.corpus_score": script, "onsight evaluate": command})
-
-    def randomization(self, lang: str, baseline: Path, output: Path, reference: Path) -> None:
-        print("Approximate randomisation: 10,000 trials, two systems, BLEU, TER and chrF")
-        theirs = [sys.executable, "-m", "sacrebleu", reference, "-i", baseline, output]
-        theirs += ["-m", "bleu", "ter", "chrf", "--paired-ar", "-f", "text"]
-        ours = [*evaluate_command(lang, reference, baseline, output), "--metrics", "bleu,ter,chrf"]
-        self.race({"sacrebleu --paired-ar": theirs, "onsight evaluate": ours})
 
     def null(self, experiments: int) -> None:
         """Deal each photo's independent captions to two systems at random, and test them."""
@@ -135,24 +88,17 @@ def scorers(lang: str) -> dict[str, Metric]:
     return {"bleu": Bleu(lang), "meteor": Meteor(lang), "ter": Ter(lang), "chrf": Chrf()}
 
 
-def evaluate_command(lang: str, reference: Path, *systems: Path) -> list:
-    onsight = [sys.executable, "-m", "onsight"]
-    return [*onsight, "evaluate", *systems, "--ref", reference, "--lang", lang]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument(
         "--system", nargs=2, action="append", required=True, metavar=("LANG", "FILE")
     )
-    parser.add_argument("--baseline", type=Path, required=True)
-    parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
-    parser.add_argument("--repeats", type=int, default=7, help="timed runs of each command")
+    parser.add_argument("--wordnet", type=Path, default=WORDNET)
     parser.add_argument("--experiments", type=int, default=2000, help="for the simulated null")
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(data_folder(), Path(scratch), arguments.repeats)
+        bench = Bench(data_folder(), Path(scratch))
         systems = [
             (lang, Path(file), bench.text(f"task1/raw/test_2016_flickr.{lang}.gz"))
             for lang, file in arguments.system
@@ -161,8 +107,6 @@ def main() -> None:
             bench.meteor(lang, output, reference)
         captions = [bench.text(f"task2/raw/train.{n}.en.gz") for n in (1, 2)]
         bench.meteor("en", *captions, arguments.wordnet)
-        lang, output, reference = systems[0]
-        bench.randomization(lang, arguments.baseline, output, reference)
         if arguments.experiments:
             bench.null(arguments.experiments)
 

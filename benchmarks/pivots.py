@@ -15,7 +15,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from onsight.core.features import Encoder
-from onsight.experiments.reproduction.multi30k import Multi30k
 from onsight.pivots.index import INDEX, PivotIndex
 from onsight.pivots.layout import Collection
 from onsight.pivots.pictures import Described
@@ -23,7 +22,7 @@ from onsight.pivots.ragged import Ragged
 from onsight.pivots.retrieval import Retriever
 from onsight.pivots.tokens import tokenize
 
-from common import data_folder, report, seconds
+from common import multi30k, report, seconds
 
 PICTURES, WIDTH, TOP, QUERIES = 81_822, 768, 300, 256
 generator, chance = np.random.default_rng(0), random.Random(0)
@@ -122,7 +121,7 @@ def against_bm25s(index: PivotIndex, lists: list, rates: dict) -> None:
 
 
 def main() -> None:
-    data, real = Multi30k(data_folder() / "multi30k"), Collection()
+    data, real = multi30k(), Collection()
     captions = [caption for caption, _ in data.captions("de") if caption.strip()]
     real.add_captions(captions, [-1] * len(captions))
     running_text = tokenize(" ".join(captions[:5000]))

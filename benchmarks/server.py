@@ -6,24 +6,20 @@ Every eighth caption has its photo, whose vectors both find in the cache. Each c
 own code, which shows that an answer belongs to its request.
 """
 
-import io
-import re
-import statistics
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import psutil
-from PIL import Image
 
 from onsight import Translator
 
-from common import multi30k_photos, report, seconds
+from common import ONSIGHT, multi30k_photos, report, seconds
+from racing import server
 
-ONSIGHT, CLIENTS = [sys.executable, "-m", "onsight"], 16
+CLIENTS = 16
 
 
 def main(count: int = 2000) -> None:
@@ -41,12 +37,8 @@ def main(count: int = 2000) -> None:
         by_command = seconds(lambda: subprocess.run(command, cwd=folder, capture_output=True))
         expected = Path(folder, "out").read_text().splitlines()
 
-    server = subprocess.Popen(
-        [*ONSIGHT, "serve", "--to=de", "--port=0"], stderr=subprocess.PIPE, text=True
-    )
-    try:
-        url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-        client, answers, sizes = httpx.Client(base_url=url, timeout=300), [], []
+    with server() as (client, process):
+        answers, sizes = [], []
 
         def ask(text: str, photo: bytes | None) -> str:
             fields = {"q": text, "source": "en", "target": "de"}
@@ -60,7 +52,7 @@ def main(count: int = 2000) -> None:
                 ):
                     answers.append(answer)
                     if len(answers) % (count // 4) == 0:
-                        sizes.append(psutil.Process(server.pid).memory_info().rss / 1e9)
+                        sizes.append(psutil.Process(process).memory_info().rss / 1e9)
 
         by_server = seconds(load)
         report(
@@ -74,15 +66,6 @@ def main(count: int = 2000) -> None:
         same = sum(map(str.__eq__, answers, expected))
         print(f"{own} of {count} answers carry their request's code; {same} equal the command's")
         print("Resident GB after each quarter:", *(f"{size:.2f}" for size in sizes))
-
-        times = []
-        for text, photo, _ in pictured[:21]:
-            # A new comment makes a new file, which no cache knows.
-            Image.open(photo).save(new := io.BytesIO(), "JPEG", quality=95, comment=folder)
-            times.append(seconds(lambda text=text, new=new: ask(text, new.getvalue())))
-        print(f"One caption with a new photo on the warm server: {statistics.median(times):.2f} s")
-    finally:
-        server.terminate()
 
 
 if __name__ == "__main__":

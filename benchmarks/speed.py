@@ -1,4 +1,4 @@
-"""Time translating, serving, training and retrieval: about half an hour on an idle machine.
+"""Time everything against its peers: about half an hour on an idle machine.
 
 python benchmarks/speed.py
 
@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("translating.py", "server.py", "training.py", "pivots.py")
+PARTS = ("interfaces.py", "server.py", "training.py", "pivots.py")
 
 for script in PARTS:
     print(f"\n== {script}", flush=True)

@@ -21,7 +21,6 @@ from onsight.core.tokens import END
 from onsight.engines.trained.batching import Encoded, collate, padded
 from onsight.engines.trained.engine import TrainedEngine
 from onsight.engines.trained.model import TrainedModel, preset_network
-from onsight.experiments.reproduction.multi30k import Multi30k
 from onsight.models.config import Config
 from onsight.training import train
 from onsight.training.batches import BatchPlan
@@ -32,7 +31,7 @@ from onsight.training.updater import Updater
 from onsight.vision.store import Entry, FeatureStore, name_key
 
 import training_peers
-from common import data_folder, report, seconds
+from common import ONSIGHT, data_folder, multi30k, report, seconds
 
 CPU = torch.device("cpu")
 REGIONS, WIDTH = 36, 2048
@@ -50,8 +49,8 @@ def regions() -> Features:
     return Features(random.random((REGIONS, WIDTH), np.float32).astype(np.float16), None, concepts)
 
 
-def multi30k(split: str) -> list:
-    return Multi30k(data_folder() / "multi30k").rows(split, "en", "de")
+def pairs(split: str) -> list:
+    return multi30k().rows(split, "en", "de")
 
 
 def updates() -> None:
@@ -84,7 +83,7 @@ def updates() -> None:
 
 def transformer() -> None:
     """Real batches. The peer gets the same ones, which have less padding than its own."""
-    rows = multi30k("train")
+    rows = pairs("train")
     words = sum(len(row.translation.split()) for row in rows)
     settings = resolve({}, len(rows), words)
     task = ScratchTask((rows, rows[:1]), ("en", "de"), settings, Parts(), CPU, lambda *_: None)
@@ -121,7 +120,7 @@ def search() -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from literal_wra import Literal
 
-    rows, valid = multi30k("train")[:4000], multi30k("val")[:200]
+    rows, valid = pairs("train")[:4000], pairs("val")[:200]
     with tempfile.TemporaryDirectory() as folder:
         store = Path(folder, "store")
         synthetic_store(store, rows + valid)
@@ -151,7 +150,7 @@ def search() -> None:
 def memory() -> None:
     task = data_folder() / "multi30k" / "data" / "task1"
     with tempfile.TemporaryDirectory() as folder:
-        synthetic_store(Path(folder, "store"), multi30k("train"))
+        synthetic_store(Path(folder, "store"), pairs("train"))
         files = [
             task / "raw/train.en.gz",
             "--ref",
@@ -168,7 +167,7 @@ def memory() -> None:
             "-o",
             f"{folder}/model",
         ]
-        with subprocess.Popen([sys.executable, "-m", "onsight", "train", *files, *how]) as process:
+        with subprocess.Popen([*ONSIGHT, "train", *files, *how]) as process:
             peak = 0
             while process.poll() is None:
                 usage = psutil.Process(process.pid).memory_info()
