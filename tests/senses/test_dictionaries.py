@@ -79,8 +79,8 @@ def test_a_dictionary_is_downloaded_once_and_read(freedict):
 
 
 def test_a_pair_that_freedict_lacks_is_asked_for_once(freedict):
-    assert load_lexicon("en", "ro").is_empty
-    assert load_lexicon("en", "ro").is_empty
+    assert not load_lexicon("en", "ro").words_for("bat")
+    assert not load_lexicon("en", "ro").words_for("bat")
     assert freedict.asked == ["/list"]
 
 
@@ -91,7 +91,7 @@ def test_a_failed_download_gets_one_line_with_the_fix(freedict, monkeypatch, dam
         "onsight.senses.freedict.log.warning", lambda text, *a: said.append(text % a)
     )
     freedict.files = freedict.files | damage if damage else {}
-    assert load_lexicon("en", "de").is_empty
+    assert not load_lexicon("en", "de").words_for("bat")
     (line,) = said
     assert "\n" not in line
     assert "install dict-freedict-eng-deu, or pass --dictionary" in line

@@ -12,7 +12,6 @@ from typing import Annotated
 
 import typer
 
-from onsight.core.cache import cache_root
 from onsight.core.errors import OnsightError
 
 REFUSED, INTERRUPTED = 2, 130
@@ -98,6 +97,8 @@ def main() -> None:
         log.error("Error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
         sys.exit(REFUSED)
     except sqlite3.Error as error:
+        from onsight.core.cache import cache_root
+
         log.error(
             "Error: the cache cannot be used (%s). Make room, or delete %s.", error, cache_root()
         )

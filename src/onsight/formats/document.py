@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -88,6 +89,7 @@ class Columns:
             )
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name.strip("\ufeff")).casefold()
     return re.sub(r"[\s_-]+", " ", plain).strip()

@@ -51,17 +51,15 @@ class TextColumns:
         self._names, self._columns, self._place = names, columns, place
         self._export = export = recognise(names) or PLAIN
         own = [name for name in export.texts if self._find([name]) is not None]
-        self._texts = list(
-            dict.fromkeys(
-                map(self._text_column, columns.texts or own or [lacking_mark(names) or "text"])
-            )
-        )
+        wanted = columns.texts or own or [lacking_mark(names) or "text"]
+        self._texts = list(dict.fromkeys(map(self._text_column, wanted)))
+        self._titles = {text: self._title(text) for text in self._texts}
         images = [columns.image] if columns.image else export.images
         self.image = self._find(images) if columns.use_images else None
         self._brand, self._id = self._find(export.brands), self._find(export.ids)
         self._above = "", "", ""
         outputs = {
-            (text, target): columns.output or f"{self._title(text)}_{target}"
+            (text, target): columns.output or f"{self._titles[text]}_{target}"
             for text in self._texts
             for target in columns.targets
         }
@@ -95,7 +93,7 @@ class TextColumns:
                 line,
                 cell(text),
                 image,
-                self._title(text),
+                self._titles[text],
                 id.strip(),
                 keep=tuple(filter(None, map(str.strip, brands))) if text != self._brand else (),
                 translations={t: cell(at) for (own, t), at in self._held.items() if own == text},

@@ -31,7 +31,7 @@ class Lines(Document):
         images = _lines(self._image_list) if self._image_list else ()
         for number, (line, image) in enumerate(zip_longest(_lines(self._file), images), 1):
             if line is not None:
-                yield Row(number, without_ending(line), _picture_name(image or ""))
+                yield Row(number, without_ending(line), _picture_name(image) if image else "")
 
     def write(self, translations: Translations) -> Iterator[str]:
         for line in _lines(self._file):

@@ -1,4 +1,4 @@
-"""Write cells into a workbook's XML.
+"""Find formulas in, and write cells into, a workbook's XML.
 
 Saving through a spreadsheet library would drop charts, shapes and the formulas' stored values.
 """
@@ -6,13 +6,13 @@ Saving through a spreadsheet library would drop charts, shapes and the formulas'
 import io
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lxml import etree
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-Edits = Mapping[int, Mapping[int, tuple[int, str]]]
+Edits = dict[int, Mapping[int, tuple[int, str]]]
 """By row and column: the column whose style a new cell takes, and its text."""
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -29,11 +29,39 @@ def edited_workbook(data: bytes, edits: Mapping[str, Edits]) -> bytes:
     return result.getvalue()
 
 
-def _edited_sheet(content: bytes, edits: Edits) -> bytes:
-    sheet = etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
+def formula_cells(content: bytes) -> set[tuple[int, int]]:
+    """Return the row and column of each formula, which a reader of values does not tell."""
+    return {
+        (line, column)
+        for line, row in _rows(_parsed(content))
+        if row.find("{*}c/{*}f") is not None
+        for column, cell in _cells(row).items()
+        if cell.find("{*}f") is not None
+    }
+
+
+def _parsed(content: bytes) -> Any:
+    return etree.fromstring(content, etree.XMLParser(resolve_entities=False, huge_tree=True))
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
     line = 0
     for row in sheet.iterfind("{*}sheetData/{*}row"):
-        line = int(row.get("r", line + 1))
+        yield (line := int(row.get("r", line + 1))), row
+
+
+def _cells(row: Any) -> dict[int, Any]:
+    cells, column = {}, -1
+    for cell in row.iterchildren("{*}c"):
+        letters = cell.get("r", "").rstrip("0123456789")
+        column = column_index_from_string(letters) - 1 if letters else column + 1
+        cells[column] = cell
+    return cells
+
+
+def _edited_sheet(content: bytes, edits: Edits) -> bytes:
+    sheet = _parsed(content)
+    for line, row in _rows(sheet):
         if edits.get(line):
             _edit_row(row, line, edits[line])
     width = max((column + 1 for row in edits.values() for column in row), default=0)
@@ -45,12 +73,7 @@ def _edited_sheet(content: bytes, edits: Edits) -> bytes:
 
 
 def _edit_row(row: Any, line: int, edits: Mapping[int, tuple[int, str]]) -> None:
-    namespace = row.tag.removesuffix("row")
-    cells, column = {}, -1
-    for cell in row.findall(f"{namespace}c"):
-        letters = cell.get("r", "").rstrip("0123456789")
-        column = column_index_from_string(letters) - 1 if letters else column + 1
-        cells[column] = cell
+    namespace, cells = row.tag.removesuffix("row"), _cells(row)
     for column, (model, text) in edits.items():
         old = cells.get(column)
         if not text or (old is not None and old.find(f"{namespace}f") is not None):

@@ -12,7 +12,7 @@ from openpyxl.utils.escape import unescape
 from onsight.core.errors import OnsightError
 from onsight.formats.document import Columns, Document, Row, Translations
 from onsight.formats.layout import Cell, Layout, find_layout, is_header
-from onsight.formats.sheet_xml import Edits, edited_workbook
+from onsight.formats.sheet_xml import Edits, edited_workbook, formula_cells
 from onsight.formats.table import LINES_ABOVE_HEADER
 
 _MAX_CELL_LENGTH = 32_767
@@ -55,15 +55,14 @@ class Workbook(Document):
             added = enumerate(sheet.layout.added, sheet.width)
             edits[sheet.part] = {
                 sheet.header_line: {column: (sheet.width - 1, name) for column, name in added},
-                **{
-                    n: sheet.layout.edits(_reader(c), translations)
-                    for n, c in sheet.records.items()
-                },
             }
+            for line, cells in sheet.records.items():
+                edits[sheet.part][line] = sheet.layout.edits(_reader(cells), translations)
         yield edited_workbook(self._data, edits)
 
     def _header_line(self, records: dict[int, list[str]]) -> int:
-        top = [line for line in records if line < min(records) + LINES_ABOVE_HEADER]
+        end = min(records) + LINES_ABOVE_HEADER
+        top = [line for line in records if line < end]
         named = [line for line in top if is_header(records[line], self._columns)]
         # A title can hold a column's name too, but the header has more cells.
         return max(named or top, key=lambda line: (sum(map(bool, records[line])) > 1, -line))
@@ -100,17 +99,17 @@ def _reader(cells: list[str]) -> Cell:
 def _read(name: str, data: bytes, max_bytes: int) -> dict[tuple[str, str], dict[int, list[str]]]:
     """Return the rows that hold anything, by each sheet's title and part."""
     try:
-        if sum(e.file_size for e in zipfile.ZipFile(io.BytesIO(data)).infolist()) > max_bytes:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in archive.infolist()) > max_bytes:
             raise OnsightError(f"{name}: unpacks to over {max_bytes // 10**6:,} MB. Split it.")
         with warnings.catch_warnings(action="ignore"):
-            books = [
-                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values)
-                for values in (True, False)
-            ]
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             tables = {
-                (values.title, values._worksheet_path): _records(values, formulas)
-                for values, formulas in zip(*(book.worksheets for book in books), strict=True)
-                if values.sheet_state == "visible"
+                (sheet.title, sheet._worksheet_path): _records(
+                    sheet, formula_cells(archive.read(sheet._worksheet_path))
+                )
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible"
             }
     except OnsightError:
         raise
@@ -121,13 +120,12 @@ def _read(name: str, data: bytes, max_bytes: int) -> dict[tuple[str, str], dict[
     return {key: records for key, records in tables.items() if records}
 
 
-def _records(values: Any, formulas: Any) -> dict[int, list[str]]:
+def _records(sheet: Any, formulas: set[tuple[int, int]]) -> dict[int, list[str]]:
     # Some programs state the size of a sheet wrongly.
-    values.reset_dimensions()
-    formulas.reset_dimensions()
+    sheet.reset_dimensions()
     records = {}
-    for line, pairs in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
-        cells = list(map(_text, *pairs))
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        cells = [_text(cell, (line, column) in formulas) for column, cell in enumerate(row)]
         while cells and not cells[-1] and cells[-1] is not _UNCOMPUTED:
             cells.pop()
         if any(cell.strip() or cell is _UNCOMPUTED for cell in cells):
@@ -135,7 +133,7 @@ def _records(values: Any, formulas: Any) -> dict[int, list[str]]:
     return records
 
 
-def _text(cell: Any, formula: Any) -> str:
+def _text(cell: Any, has_formula: bool) -> str:
     if cell.value is None:
-        return _UNCOMPUTED if formula.data_type == "f" and cell.data_type == "n" else ""
+        return _UNCOMPUTED if has_formula and cell.data_type == "n" else ""
     return "" if cell.data_type == "e" else str(unescape(str(cell.value)))

@@ -23,27 +23,25 @@ log = logging.getLogger(__name__)
 class Memory:
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path = path
-        self._rows: dict[Key, list[Row]] = defaultdict(list)
-        self._by_id: dict[tuple[Key, str], list[Row]] = defaultdict(list)
+        self._texts: dict[Key, list[str]] = defaultdict(list)
+        self._by_id: dict[tuple[Key, str], list[str]] = defaultdict(list)
         columns = replace(reading.columns, has_translations=True, replace=False)
-        for row in Source(
-            path, replace(reading, columns=columns, format=None, encoding=None)
-        ).rows():
+        earlier = Source(path, replace(reading, columns=columns, format=None, encoding=None))
+        for row in earlier.rows():
             for target, text in row.translations.items():
                 if text.strip():
-                    kept = Row(row.line, text, column=column_key(row.column), place=row.place)
-                    self._rows[_key(row, target)].append(kept)
-                    self._by_id[_key(row, target), f"{kept.column} {row.id}"].append(kept)
+                    key = _key(row, target)
+                    self._texts[key].append(text)
+                    self._by_id[key, _id(row)].append(text)
 
     def recall(self, rows: Iterable[Row], target: str) -> Iterator[str | None]:
         """Yield each row's earlier translation. Like rows are told apart by id, then by order."""
         met: Counter[tuple[Key, str]] = Counter()
         for row in rows:
-            own = _key(row, target), f"{column_key(row.column)} {row.id}"
-            earlier = self._by_id.get(own) or self._rows.get(own[0])
-            found = earlier[min(met[own], len(earlier) - 1)] if earlier else None
+            own = _key(row, target), _id(row)
+            earlier = self._by_id.get(own) or self._texts.get(own[0])
+            yield earlier[min(met[own], len(earlier) - 1)] if earlier else None
             met[own] += 1
-            yield found.text if found else None
 
     def keep_copy(self, output: Path) -> None:
         """Before a memory is replaced by the new output, keep it beside that."""
@@ -78,6 +76,10 @@ def _key(row: Row, target: str) -> Key:
     """Spreadsheets change line endings and spaces when they save."""
     image = hashlib.sha256(row.image).digest() if isinstance(row.image, bytes) else row.image
     return target, " ".join(row.text.split()), image
+
+
+def _id(row: Row) -> str:
+    return f"{column_key(row.column)} {row.id}"
 
 
 def _record(output: Path) -> Path:

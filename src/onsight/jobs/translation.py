@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
-from itertools import chain, islice, repeat, tee
+from itertools import chain, compress, islice, repeat, tee
 from pathlib import Path
 
 from onsight.core.cache import file_stamp, fingerprint
@@ -38,9 +38,7 @@ class FileJob:
 
     def counts(self) -> tuple[int, int]:
         """Count the texts to translate, and those that the memory has."""
-        known = Counter(
-            text and "kept" for target in self.targets for _, text in self._known(target)
-        )
+        known = Counter(text and "kept" for own in self._known.values() for text in own)
         return known[None], known["kept"]
 
     def write(self, output: Path | None, report: Path | None = None, n_best: int = 0) -> None:
@@ -75,7 +73,7 @@ class FileJob:
         self, target: str, output: Path | None, journals: dict[str, Journal], stack: ExitStack
     ) -> Iterator[Result]:
         """Yield the results of the new rows."""
-        if next(self._new_rows(target), None) is None:
+        if None not in self._known[target]:
             return
         translator = self.make_translator(target)
         identity = translator.identity, self.source.identity, target, output and output.resolve()
@@ -108,19 +106,22 @@ class FileJob:
             self.on_row(row, result, translator)
             yield result
 
-    def _known(self, target: str) -> Iterator[tuple[Row, str | None]]:
-        """Yield every row, with its text in `target` if that needs no translating."""
+    @cached_property
+    def _known(self) -> dict[str, list[str | None]]:
+        """By target, each row's text if that needs no translating."""
+        return {target: list(self._recall(target)) for target in self.targets}
+
+    def _recall(self, target: str) -> Iterator[str | None]:
         rows, again = tee(self.source.rows())
         recalled = self.memory.recall(again, target) if self.memory else (None for _ in again)
         for row, text in zip(rows, recalled, strict=True):
-            is_for_target = row.target in (None, target)
-            yield row, text if is_for_target else ""
+            yield text if row.target in (None, target) else ""
 
     def _new_rows(self, target: str) -> Iterator[Row]:
-        return (row for row, known in self._known(target) if known is None)
+        return compress(self.source.rows(), (known is None for known in self._known[target]))
 
     def _merged(self, target: str, results: Iterator[Result]) -> Iterator[Result]:
-        for _, known in self._known(target):
+        for known in self._known[target]:
             yield next(results) if known is None else Result(known)
 
     def _stamp(self, row: Row) -> str:

@@ -1,6 +1,8 @@
-"""How likely some translations are under a trigram model of the retrieved captions."""
+"""How well translations agree with the phrases of the retrieved captions."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +19,7 @@ _RAREST_ZIPF, _PUNCTUATION = 2, 0.05
 def mean_log_probabilities(
     index: PivotIndex, tokens: Sequence[Sequence[str]], matches: Matches, language: str | None
 ) -> Array:
-    """Return each translation's, over its tokens."""
+    """Return each translation's, over its tokens, under a trigram model of the captions."""
     flat = [token for each in tokens for token in each]
     ids = np.array([index.word_ids.get(token, _UNKNOWN) for token in flat], np.int64)
     asked = Ragged.of(ids, list(map(len, tokens)))
@@ -34,6 +36,18 @@ def mean_log_probabilities(
     return np.where(asked.lengths > 0, means, means.min())
 
 
+def shared_phrases(index: PivotIndex, captions: Ragged, tokens: Sequence[str]) -> Array:
+    """Count, for each caption, the distinct words and word pairs of `tokens` that it holds."""
+    words, ids = captions.values, [index.word_ids.get(token, _UNKNOWN) for token in tokens]
+    following = np.append(words[1:], _START)
+    following[captions.bounds[1:] - 1] = _START
+    places = [words == word for word in set(ids)]
+    places += [(words == first) & (following == then) for first, then in set(pairwise(ids))]
+    found = np.reshape(places, (-1, len(words)))
+    return np.asarray(np.logical_or.reduceat(found, captions.bounds[:-1], axis=1).sum(axis=0))
+
+
+@lru_cache(maxsize=65536)
 def _ordinary_share(token: str, language: str) -> float:
     return (
         10 ** (max(zipf(token, language), _RAREST_ZIPF) - 9) if token[0].isalnum() else _PUNCTUATION

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple, cast, get_args
 
+import numpy as np
 from filelock import FileLock
 
 from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError
 from onsight.core.results import Pivot, Retrieval
 from onsight.pivots.index import INDEX, PivotIndex
+from onsight.pivots.phrases import shared_phrases
 from onsight.pivots.pictures import Annotated, Described, Describer
 from onsight.pivots.retrieval import Matches, Query, Retriever, Surroundings, System
 from onsight.pivots.scoring import SCORINGS, UNTUNED, Evidence, Parameters, Scored, engine_scores
@@ -60,10 +61,8 @@ class Pivots:
             sees = (
                 detector(names, ()) if index.manifest["categories"] == "annotated" else detector()
             )
-        encoder, store = (
-            index.encoder if system == "cnn" else None,
-            Path(features) if features else None,
-        )
+        encoder = index.encoder if system == "cnn" else None
+        store = Path(features) if features else None
         self._describer = Describer(encoder, sees, categories, store, self.embedder, device)
         self._queries_identity = store, categories and {k: sorted(v) for k, v in categories.items()}
 
@@ -145,7 +144,7 @@ class Pivots:
         name = f"TSR-{self.retriever.system.upper()}"
         name += " (detected categories)" if is_detected and self.retriever.system == "hca" else ""
         evidence = self.weigh(candidates[: len(tokens)], tokens, matches)
-        order = [*evidence.order(self.parameters), *range(len(tokens), len(candidates))]
+        order = [*evidence.order(self.parameters).tolist(), *range(len(tokens), len(candidates))]
         if not order or order[0] == 0:
             return Reranked(order, Retrieval(name, matches.fell_back))
         pivots = self._movers(tokens[order[0]], tokens[0], matches)
@@ -155,21 +154,13 @@ class Pivots:
         self, new: Sequence[str], old: Sequence[str], matches: Matches
     ) -> tuple[Pivot, ...]:
         """Return the captions that have the most words and word pairs of `new` against `old`."""
-
-        def phrases(words: Sequence[str]) -> set[object]:
-            return {*words, *pairwise(words)}
-
-        def lead(caption: int) -> int:
-            held = phrases([self.index.words[word] for word in self.index.tokens.row(caption)])
-            return len(held & phrases(new)) - len(held & phrases(old))
-
-        scores = dict(zip(matches.captions.tolist(), matches.scores.tolist(), strict=True))
-        leads = {caption: lead(caption) for caption in scores}
-        best = sorted(scores, key=lambda caption: -leads[caption])[:_PIVOTS_SHOWN]
-        shown = [caption for caption in best if leads[caption] > 0] or best
+        index, captions = self.index, self.index.tokens.rows(matches.captions)
+        leads = shared_phrases(index, captions, new) - shared_phrases(index, captions, old)
+        best = np.argsort(-leads, kind="stable")[:_PIVOTS_SHOWN]
+        shown = best[leads[best] > 0] if leads.max() > 0 else best
         return tuple(
-            Pivot(self.index.texts.text(c), self.index.picture_name(c), round(scores[c], 4))
-            for c in shown
+            Pivot(index.texts.text(caption), index.picture_name(caption), round(float(score), 4))
+            for caption, score in zip(matches.captions[shown], matches.scores[shown], strict=True)
         )
 
     def _check(self, system: str) -> None:

@@ -195,8 +195,8 @@ def _ranked(captions: Array, scores: Array, count: int) -> Matches:
 
 
 def best_first(scores: Array, tie_breakers: Array) -> Array:
-    """Sort scores, taking as equal those that differ only by the order of their sums."""
+    """Sort the last axis, taking as equal the scores that differ only by the order of sums."""
     order = np.argsort(-scores)
-    ranked = scores[order]
-    levels = np.cumsum(-np.diff(ranked, prepend=ranked[:1]) > 1e-12 * np.abs(ranked))
-    return np.asarray(order[np.lexsort((tie_breakers[order], levels))])
+    ranked = np.take_along_axis(scores, order, -1)
+    levels = np.cumsum(-np.diff(ranked, prepend=ranked[..., :1]) > 1e-12 * np.abs(ranked), -1)
+    return np.take_along_axis(order, np.lexsort((tie_breakers[order], levels)), -1)

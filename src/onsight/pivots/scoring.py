@@ -12,6 +12,8 @@ from onsight.pivots.phrases import mean_log_probabilities
 from onsight.pivots.ragged import Array
 from onsight.pivots.retrieval import Matches, best_first
 
+_HOPELESS = -1e30
+
 
 class Scored(Protocol):
     @property
@@ -38,20 +40,29 @@ class Parameters:
 
 
 class Evidence(NamedTuple):
-    """For each candidate."""
+    """Each is [candidate], or [sentence, candidate]."""
 
     engine: Array
     relevance: Array
     length: Array
 
-    def order(self, parameters: Parameters) -> list[int]:
+    @classmethod
+    def stacked(cls, lists: Sequence["Evidence"]) -> "Evidence":
+        """Pad the shorter lists with candidates that come last."""
+        arrays = np.zeros((3, len(lists), max((len(each.engine) for each in lists), default=1)))
+        arrays[0] = _HOPELESS
+        for place, each in enumerate(lists):
+            arrays[:, place, : len(each.engine)] = each
+        return cls(*arrays)
+
+    def order(self, parameters: Parameters) -> Array:
         """Rank the first k_r candidates; ties, and the rest, keep the engine's order."""
-        places = np.arange(len(self.engine))
-        if parameters.weight and self.relevance.any():
-            scores = self.engine + parameters.weight * self.relevance
-            scores = (scores + parameters.length_weight * self.length)[: parameters.k_r]
-            places[: len(scores)] = best_first(scores, places[: len(scores)])
-        return list(places.tolist())
+        scores = self.engine + parameters.weight * self.relevance
+        scores = (scores + parameters.length_weight * self.length)[..., : parameters.k_r]
+        has_say = bool(parameters.weight) & self.relevance.any(-1, keepdims=True)
+        places = np.indices(self.engine.shape)[-1]
+        places[..., : parameters.k_r] = best_first(scores * has_say, np.arange(scores.shape[-1]))
+        return np.asarray(places)
 
 
 def paper_evidence(

@@ -103,7 +103,7 @@ class _Search:
 
     def score(self, parameters: Parameters) -> float:
         evidence = self._evidence(parameters.k_n, parameters.cutoff, parameters.k_m)
-        chosen = (each.order(parameters)[0] for each in evidence)
+        chosen = iter(evidence.order(parameters)[:, 0].tolist())
         counts = [
             self._counts(number, text) for number, text in enumerate(_texts(self._rows, chosen))
         ]
@@ -117,6 +117,7 @@ class _Search:
         queries = [retriever.query(own[:k_n]) for own in self._tokens]
         return self._pivots.retrieve(queries, self._around, max(_MATCH_COUNTS), cutoff)
 
-    def _weigh(self, k_n: int, cutoff: float, k_m: int) -> list[Evidence]:
+    def _weigh(self, k_n: int, cutoff: float, k_m: int) -> Evidence:
         found = zip(self.sentences, self._tokens, self.matches(k_n, cutoff), strict=True)
-        return [self._pivots.weigh(s.candidates, tokens, m.first(k_m)) for s, tokens, m in found]
+        weigh = self._pivots.weigh
+        return Evidence.stacked([weigh(s.candidates, own, m.first(k_m)) for s, own, m in found])

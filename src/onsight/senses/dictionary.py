@@ -36,10 +36,11 @@ class Dictionary:
     def with_target(self, phrase: str) -> list[Pair]:
         return self._select(f"{self._to}_key = ?", _key(phrase))
 
-    def ending_in(self, word: str) -> list[Pair]:
-        """Return the pairs of compounds such as "baseball bat" and "pitchfork"."""
-        key = _key(word)
-        return self._select(f"{self._from}_key > ? AND {self._from}_key < ?", key, f"{key}\uffff")
+    def nouns_ending_in(self, word: str) -> set[str]:
+        """Return compounds such as "baseball bat" and "pitchfork"."""
+        side, key = self._from, _key(word)
+        query = f"SELECT {side} FROM pairs WHERE {side}_key > ? AND {side}_key < ? AND is_noun"
+        return {noun for (noun,) in self._database.execute(query, (key, f"{key}\uffff"))}
 
     def _select(self, condition: str, *values: str) -> list[Pair]:
         query = f"SELECT {self._columns} FROM pairs WHERE {condition} ORDER BY rowid"

@@ -47,7 +47,6 @@ class Lexicon:
         self._wordnet = wordnet
         dictionaries = (*direct, *to_bridge, *from_bridge)
         self.identity = f"{[each.identity for each in dictionaries]} {wordnet is not None}"
-        self.is_empty = not dictionaries
         remember = lru_cache(_REMEMBERED_WORDS)
         self.words_for = remember(self._words_for)
         self.noun_share = remember(self._noun_share)
@@ -123,12 +122,8 @@ class Lexicon:
         for names in self._wordnet.synonyms(noun) if self._wordnet else ():
             # Where "fire hydrant" has no common translation, "hydrant" may.
             heads = {name.rpartition(" ")[2] for name in names} - {noun, *names}
-            found = Counter(
-                {
-                    text: vote / 2
-                    for text, vote in votes(filter(self._is_visible, sorted(heads))).items()
-                }
-            )
+            by_head = votes(filter(self._is_visible, sorted(heads)))
+            found = Counter({text: vote / 2 for text, vote in by_head.items()})
             found.update(votes(names))
             for text, vote in found.items():
                 by_synonym[text] = max(by_synonym[text], _SYNONYM * min(vote, 1.3))
@@ -195,10 +190,9 @@ class Lexicon:
     def _compounds(self, noun: str) -> list[str]:
         """Return phrases that the noun can be short for, as "bat" is for "baseball bat"."""
         dictionaries = (*self._direct, *self._to_bridge)
-        pairs = (pair for each in dictionaries for pair in each.ending_in(noun) if pair.is_noun)
         return sorted(
             phrase
-            for phrase in {pair.source for pair in pairs}
+            for phrase in set().union(*(each.nouns_ending_in(noun) for each in dictionaries))
             if (first := phrase[: -len(noun)].rstrip(" -")).isalpha()
             and first.islower()
             and len(first) > 2
