@@ -108,10 +108,8 @@ def transformer() -> None:
 
 
 def synthetic_store(folder: Path, rows: list) -> None:
-    store, samples = (
-        FeatureStore.create(folder, "regions", Encoder("synthetic", WIDTH)),
-        [regions() for _ in range(64)],
-    )
+    store = FeatureStore.create(folder, "regions", Encoder("synthetic", WIDTH))
+    samples = [regions() for _ in range(64)]
     names = [Path(row.image).name for row in rows]
     store.add([Entry(name_key(name), name, samples[n % 64]) for n, name in enumerate(names)])
 

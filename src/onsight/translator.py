@@ -13,12 +13,13 @@ from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError, PictureError
 from onsight.core.explanation import Explanation
 from onsight.core.parallel import in_lanes
+from onsight.core.paths import StrPath
 from onsight.core.results import Result, Retrieval
 from onsight.core.terms import Term
 from onsight.engines import loading
 from onsight.engines.faithful import FaithfulTranslator
 from onsight.engines.faults import Inspector
-from onsight.engines.loading import Model, StrPath
+from onsight.engines.loading import Model
 from onsight.engines.protocol import Draft, Engine, Seen
 from onsight.formats.glossary import read_glossary
 from onsight.pivots.reranker import Pivots
@@ -118,6 +119,11 @@ class Translator:
         """Differs between translators that could give different results."""
         steps = self._lexicon_identity, self._terms, self._uses_senses
         return fingerprint(self._engine.identity, *steps, self.pivots and self.pivots.identity)
+
+    @property
+    def engine_reads_pictures(self) -> bool:
+        """Then the picture shapes every word, and a result cannot tell what it changed."""
+        return self._trained is not None and self._trained.reads_pictures
 
     def translate(self, text: str, image: Picture | None = None) -> Result:
         """Translate one text. `image` is a path, the bytes of a picture file, or a PIL image."""

@@ -14,7 +14,8 @@ import libretranslatepy.api
 from libretranslatepy import LibreTranslateAPI
 from PIL import Image
 
-from onsight import Result
+from onsight import Result, Translator
+from onsight.training import train
 from onsight.web import batching
 from onsight.web.api import create_app
 
@@ -140,3 +141,14 @@ def test_a_key_is_needed_beyond_loopback_and_then_checked(cli, serve):
         assert post(url + call, json=fields | {"api_key": "wrong"}).status_code == 403
     assert LibreTranslateAPI(url, "secret").detect("The dog")[0]["language"] == "en"
     assert post(f"{url}detect", json=fields, headers={"authorization": "Bearer secret"}).is_success
+
+
+def test_a_picture_model_translates_again_without_the_picture(serve, night, sport, tmp_path):
+    rows = [("A bat.", "Eine Fledermaus.", night), ("A bat.", "Ein Schläger.", sport)]
+    model = train(rows * 8, tmp_path, target="de", preset="mnmt", updates=80, picture_dropout=0)
+    translator = Translator(model=model)
+    url, blind = serve(create_app([translator])), translator.translate("A bat.").text
+    for text, wanted, picture in rows:
+        fields = {"q": text, "source": "en", "target": "de"}
+        reply = httpx.post(f"{url}translate", data=fields, files={"image": picture.read_bytes()})
+        assert (reply.json()["translatedText"], reply.json()["withoutImage"]) == (wanted, blind)

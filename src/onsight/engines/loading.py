@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from onsight.core.errors import OnsightError
 from onsight.core.languages import language_code, language_pair
+from onsight.core.paths import StrPath
 from onsight.engines.model_folder import MODEL, is_trained_from_scratch
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from onsight.engines.trained.model import TrainedModel
 
 MAX_BEAM = 200
-StrPath = str | PathLike[str]
 Model: TypeAlias = "StrPath | TrainedModel"
 
 
@@ -33,10 +33,8 @@ def languages(models: Sequence[Model], source: str | None, target: str | None) -
         if not isinstance(model, str | PathLike):
             name, own = "The model", [model.source, model.target]
         elif MODEL.holds(Path(model)):
-            name, own = (
-                fspath(model),
-                [MODEL.read(Path(model))[key] for key in ("source", "target")],
-            )
+            fields = MODEL.read(Path(model))
+            name, own = fspath(model), [fields["source"], fields["target"]]
         else:
             continue
         asked = [given or known for given, known in zip(asked, own, strict=True)]

@@ -97,10 +97,8 @@ class Comparison:
     def report(self) -> str:
         from scipy.stats import binomtest
 
-        joint, titles = (
-            Counter(self._answers.values()),
-            {"a": "A better", "tie": "tie", "b": "B better"},
-        )
+        joint = Counter(self._answers.values())
+        titles = {"a": "A better", "tie": "tie", "b": "B better"}
         lines = [f"A: {self._names[0]}", f"B: {self._names[1]}"]
         lines += [
             f"{self._differing} of {self._rows} sentences differ; "

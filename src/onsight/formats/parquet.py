@@ -20,29 +20,22 @@ class Parquet(Document):
         self._layout.check_pictures()
 
     def rows(self) -> Iterator[Row]:
-        for _, cells in self._groups():
-            for number, cell in cells:
-                yield from (
-                    r._replace(place=f"row {number}") for r in self._layout.rows(number, cell)
-                )
+        for table, first in self._groups():
+            for number, cell in self._records(table, first):
+                for row in self._layout.rows(number, cell):
+                    yield row._replace(place=f"row {number}")
 
     def write(self, translations: Translations) -> Iterator[bytes]:
         file, sink = self._open(), io.BytesIO()
         schema = file.schema_arrow
         for name in self._layout.added:
             schema = schema.append(pa.field(name, pa.string()))
-        first = (
-            file.metadata.row_group(0).column(0).compression if file.num_row_groups else "SNAPPY"
-        )
-        with pq.ParquetWriter(
-            sink, schema, compression=first.replace("UNCOMPRESSED", "NONE")
-        ) as writer:
-            for table, cells in self._groups():
-                edits = [self._layout.edits(cell, translations) for _, cell in cells]
-                arrays = [
-                    *table.columns,
-                    *(pa.nulls(len(table), pa.string()) for _ in self._layout.added),
-                ]
+        with pq.ParquetWriter(sink, schema, compression=_compression(file)) as writer:
+            for table, first in self._groups():
+                records = self._records(table, first)
+                edits = [self._layout.edits(cell, translations) for _, cell in records]
+                added = [pa.nulls(len(table), pa.string()) for _ in self._layout.added]
+                arrays = [*table.columns, *added]
                 for column in set().union(*edits):
                     olds = zip(edits, arrays[column].to_pylist(), strict=True)
                     texts = [new[column][1] if column in new else old for new, old in olds]
@@ -56,15 +49,15 @@ class Parquet(Document):
         except (pa.ArrowException, OSError) as error:
             raise OnsightError(f"{self._name}: is not a whole Parquet file ({error}).") from None
 
-    def _groups(self) -> Iterator[tuple[Any, list[tuple[int, Cell]]]]:
+    def _groups(self) -> Iterator[tuple[Any, int]]:
+        """Yield each row group as a table, with the number of its first row."""
         file, done, room = self._open(), 0, self._max_bytes
         for group in range(file.num_row_groups):
             # One stored value can stand for every row's, so the size shows only as rows are read.
             stored, batches = max(file.metadata.row_group(group).total_byte_size, 1), []
+            at_once = min(room // stored, 4096)
             try:
-                for batch in (
-                    file.iter_batches(min(room // stored, 4096), [group]) if stored < room else ()
-                ):
+                for batch in file.iter_batches(at_once, [group]) if stored < room else ():
                     batches.append(batch)
                     if (room := room - batch.nbytes) < 0:
                         break
@@ -75,23 +68,19 @@ class Parquet(Document):
                 raise OnsightError(
                     f"{self._name}: unpacks to over {self._max_bytes // 10**6:,} MB. Split it."
                 )
-            yield (
-                table,
-                [
-                    (done + at + 1, self._reader(table, at, done + at + 1))
-                    for at in range(len(table))
-                ],
-            )
+            yield table, done + 1
             done += len(table)
+
+    def _records(self, table: Any, first: int) -> Iterator[tuple[int, Cell]]:
+        return ((first + at, self._reader(table, at, first + at)) for at in range(len(table)))
 
     def _reader(self, table: Any, at: int, number: int) -> Cell:
         def cell(column: int) -> str | bytes:
             value = table.column(column)[at].as_py()
             if column == self._layout.image:
                 # Hugging Face data sets hold a picture as its bytes, its path or both.
-                value = (
-                    value.get("bytes") or value.get("path") if isinstance(value, dict) else value
-                )
+                if isinstance(value, dict):
+                    value = value.get("bytes") or value.get("path")
                 if isinstance(value, bytes):
                     return value
             if column in self._layout.strict:
@@ -99,3 +88,9 @@ class Parquet(Document):
             return "" if value is None else str(value)
 
         return cell
+
+
+def _compression(file: Any) -> str:
+    if not file.num_row_groups:
+        return "SNAPPY"
+    return str(file.metadata.row_group(0).column(0).compression).replace("UNCOMPRESSED", "NONE")

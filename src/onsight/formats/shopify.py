@@ -26,10 +26,8 @@ class ShopifyTranslations:
         self._products: dict[str, Product] = {}
         for cell in records if columns.products else ():
             field, content = self._get(cell, "Field").lower(), self._get(cell, "Default content")
-            is_key = field in ("handle", "title") and self._get(cell, "Type").upper() in (
-                "PRODUCT",
-                "",
-            )
+            is_product = self._get(cell, "Type").upper() in ("PRODUCT", "")
+            is_key = is_product and field in ("handle", "title")
             product = columns.products.get(f"{field} {content}") if is_key else None
             if product and (field == "handle" or self._id(cell) not in self._products):
                 self._products[self._id(cell)] = product
@@ -43,11 +41,9 @@ class ShopifyTranslations:
         image, brand = self._products.get(self._id(cell), ("", ""))
         return [
             Row(
-                *(
-                    line,
-                    cell(self._column("Default content")),
-                    image if self._columns.use_images else "",
-                ),
+                line,
+                cell(self._column("Default content")),
+                image if self._columns.use_images else "",
                 self._get(cell, "Field").lower(),
                 self._id(cell),
                 (brand,) if brand else (),
@@ -68,9 +64,8 @@ class ShopifyTranslations:
         return is_filled == self._columns.has_translations and not is_handle and _is_prose(content)
 
     def _id(self, cell: Cell) -> str:
-        return (
-            f"{self._get(cell, 'Type').upper()} {self._get(cell, 'Identification').lstrip(chr(39))}"
-        )
+        number = self._get(cell, "Identification").lstrip("'")
+        return f"{self._get(cell, 'Type').upper()} {number}"
 
     def _get(self, cell: Cell, name: str) -> str:
         return "" if (column := self._at[name]) is None else cell(column).strip()

@@ -64,10 +64,8 @@ def reranked(
 ) -> Iterator[Result]:
     pivots.fit_scale(lists)
     for start in range(0, len(lists), _CHUNK):
-        chunk, pictures = (
-            lists[start : start + _CHUNK],
-            pivots.describe(images[start : start + _CHUNK]),
-        )
+        chunk = lists[start : start + _CHUNK]
+        pictures = pivots.describe(images[start : start + _CHUNK])
         found = pivots.rerank_described(chunk, pictures)
         for candidates, picture, (order, retrieval) in zip(chunk, pictures, found, strict=True):
             ranked = [candidates[at] for at in order] or [Candidate("", 0, 0)]

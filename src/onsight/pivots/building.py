@@ -14,6 +14,7 @@ from onsight.core.errors import OnsightError, PictureError
 from onsight.core.features import Encoder
 from onsight.core.languages import language_code
 from onsight.core.parallel import Mapper, in_this_process
+from onsight.core.paths import StrPath
 from onsight.pivots.index import INDEX, PivotIndex
 from onsight.pivots.layout import Collection
 from onsight.pivots.pictures import Annotated, Described, Describer
@@ -23,7 +24,6 @@ from onsight.vision.pictures import Downloaded, Picture, load_content, picture_k
 from onsight.vision.store import FeatureStore
 
 ENCODERS = {"siglip": SIGLIP, "resnet": RESNET, "none": None}
-StrPath = str | os.PathLike[str]
 _CHUNK = 256
 
 

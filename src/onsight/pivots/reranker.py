@@ -1,6 +1,5 @@
 """`Pivots`: an index, one of the three systems, and its parameters."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from filelock import FileLock
 
 from onsight.core.cache import fingerprint
 from onsight.core.errors import OnsightError
+from onsight.core.paths import StrPath
 from onsight.core.results import Pivot, Retrieval
 from onsight.pivots.index import INDEX, PivotIndex
 from onsight.pivots.phrases import shared_phrases
@@ -24,7 +24,6 @@ from onsight.vision.extraction import detector
 from onsight.vision.pictures import Picture, for_each_picture
 
 _PIVOTS_SHOWN = 3
-StrPath = str | os.PathLike[str]
 
 
 class Reranked(NamedTuple):

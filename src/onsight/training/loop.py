@@ -135,9 +135,8 @@ class Loop:
             log.info("Update %d of %d: %s%s", progress.updates, self._total, scores, " *" * is_best)
 
     def _merit(self, record: dict[str, float]) -> tuple[float, float]:
-        return record.get(self._settings.metric, -record["validation_loss"]), -record[
-            "validation_loss"
-        ]
+        by_loss = -record["validation_loss"]
+        return record.get(self._settings.metric, by_loss), by_loss
 
     def _is_out_of_patience(self) -> bool:
         scores = [self._merit(record)[0] for record in self._progress.log]

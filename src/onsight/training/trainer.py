@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from onsight.core.cache import fingerprint
 from onsight.core.devices import use_all_cores
 from onsight.core.errors import OnsightError
 from onsight.core.languages import language_pair
+from onsight.core.paths import StrPath
 from onsight.engines.model_folder import is_trained_from_scratch
 from onsight.engines.pretrained import PretrainedEngine
 from onsight.engines.trained.aligners import Aligner, EntityAligner
@@ -31,7 +32,6 @@ from onsight.vision.pictures import picture_name
 
 __all__ = ["TrainedModel", "train"]
 
-StrPath = str | PathLike[str]
 
 log = logging.getLogger(__name__)
 

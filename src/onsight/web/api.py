@@ -1,13 +1,11 @@
 """The LibreTranslate API, with a picture beside the text."""
 
-import html
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import anyio
 import langcodes
-import regex
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import HTMLResponse
 
@@ -15,7 +13,6 @@ from onsight.core.errors import OnsightError
 from onsight.core.languages import language_code
 from onsight.core.results import Result
 from onsight.text.identification import likely_languages
-from onsight.text.markup import TAG
 from onsight.text.segments import MAX_TEXT_LENGTH
 from onsight.translator import Job, Translator
 from onsight.vision.pictures import open_picture
@@ -65,6 +62,12 @@ def _routes(translators: Mapping[str, Translator], api_key: str | None) -> APIRo
         language = source if shares[source] > 1 - _SURE else next(iter(shares))
         return {"language": language, "confidence": round(100 * shares[language], 1)}
 
+    async def translated(target: str, jobs: dict[int, Job], texts: list[str]) -> list[Result]:
+        """A text with no job is in the target language already."""
+        done = await batcher.translate(target, list(jobs.values())) if jobs else []
+        found = dict(zip(jobs, done, strict=True))
+        return [found.get(place) or Result(text) for place, text in enumerate(texts)]
+
     @routes.post("/translate", openapi_extra=documented(Translation))
     async def translate(request: Request) -> dict[str, Any]:
         """Reply with `translatedText`, shaped like `q`.
@@ -90,17 +93,16 @@ def _routes(translators: Mapping[str, Translator], api_key: str | None) -> APIRo
                 if language != source or target not in translators:
                     raise OnsightError(f"{language} to {target} is not supported. See /languages.")
                 jobs[place] = Job(texts[place], pictures[place], keep)
-        found = dict(
-            zip(
-                jobs,
-                await batcher.translate(target, list(jobs.values())) if jobs else (),
-                strict=True,
-            )
-        )
-        results = [found.get(place) or Result(text) for place, text in enumerate(texts)]
-        reply = _reply(asked, results, any(pictures)) | (
-            {"detectedLanguage": detected} if detected else {}
-        )
+        results = await translated(target, jobs, texts)
+        reply = _reply(asked, results) | ({"detectedLanguage": detected} if detected else {})
+        if any(pictures):
+            blind = results
+            if jobs and translators[target].engine_reads_pictures:
+                unseen = {place: job._replace(image=None) for place, job in jobs.items()}
+                blind = await translated(target, unseen, texts)
+            before = (result.without_picture for result in blind)
+            reply["withoutImage"] = list(map(asked.finished, before, texts))
+            reply["changes"] = [list(map(asdict, result.changes)) for result in results]
         return {key: each[0] for key, each in reply.items()} if isinstance(asked.q, str) else reply
 
     @routes.post("/detect", openapi_extra=documented(Detection))
@@ -140,26 +142,18 @@ def _routes(translators: Mapping[str, Translator], api_key: str | None) -> APIRo
     return routes
 
 
-def _reply(asked: Translation, results: list[Result], has_pictures: bool) -> dict[str, list[Any]]:
-    shown = list(zip(results, asked.texts, strict=True))
-    finish = _as_html if asked.format == "html" else lambda text, source: text
-    reply: dict[str, list[Any]] = {"translatedText": [finish(r.text, own) for r, own in shown]}
+def _reply(asked: Translation, results: list[Result]) -> dict[str, list[Any]]:
+    sources = asked.texts
+    texts = [result.text for result in results]
+    reply: dict[str, list[Any]] = {"translatedText": list(map(asked.finished, texts, sources))}
     if asked.alternatives:
         reply["alternatives"] = [
-            [finish(text, own) for text in r.alternatives[: asked.alternatives]] for r, own in shown
+            [asked.finished(text, source) for text in result.alternatives[: asked.alternatives]]
+            for result, source in zip(results, sources, strict=True)
         ]
-    if has_pictures:
-        reply["withoutImage"] = [finish(r.without_picture, own) for r, own in shown]
-        reply["changes"] = [list(map(asdict, result.changes)) for result in results]
     if any(result.problems for result in results):
         reply["problems"] = [result.problems for result in results]
     return reply
-
-
-def _as_html(text: str, source: str) -> str:
-    """Escape a & or < that the model wrote, where the source had none of its own."""
-    bare = regex.compile(rf"(?:{TAG}|&#?\w+;|<!)(*SKIP)(*FAIL)|[&<]")
-    return text if bare.search(source) else bare.sub(lambda sign: html.escape(sign[0]), text)
 
 
 def _language_name(code: str) -> str:

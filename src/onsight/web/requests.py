@@ -3,9 +3,11 @@
 import base64
 import binascii
 import hmac
+import html
 import json
 from typing import Annotated, Any, Literal, TypeVar
 
+import regex
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
@@ -13,10 +15,12 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
 from onsight.core.errors import OnsightError
+from onsight.text.markup import TAG
 from onsight.text.segments import MAX_TEXT_LENGTH
 from onsight.web.guard import MAX_BODY_BYTES
 
 MAX_TEXTS = 256
+_BARE_SIGN = regex.compile(rf"(?:{TAG}|&#?\w+;|<!)(*SKIP)(*FAIL)|[&<]")
 _LISTS = ("q", "image", "keep")
 _Name = Annotated[str, Field(max_length=200)]
 Form = TypeVar("Form", bound=BaseModel)
@@ -47,6 +51,12 @@ class Translation(Detection):
     keep: _Name | Annotated[list[_Name], Field(max_length=20)] = Field(
         [], description="Names, such as a brand, that stay as they are."
     )
+
+    def finished(self, text: str, source: str) -> str:
+        """In HTML, escape a & or < that the model wrote, where the source had none of its own."""
+        if self.format == "text" or _BARE_SIGN.search(source):
+            return text
+        return _BARE_SIGN.sub(lambda sign: html.escape(sign[0]), text)
 
     def pictures(self, count: int) -> list[bytes | None]:
         if not isinstance(self.image, list):

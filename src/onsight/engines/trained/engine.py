@@ -51,6 +51,7 @@ class TrainedEngine:
             and Extractor(model.config.system.pictures, model.encoder, store, device)
             for model in models
         ]
+        self.reads_pictures = any(self._extractors)
         for model in models:
             model.network.to(self._device)
 
@@ -146,13 +147,11 @@ class TrainedEngine:
             size = max(1, _BATCH_WORK // (copies * len(rows[waiting[0]][0].ids)))
             places, waiting = waiting[:size], waiting[size:]
             by_model = zip(*(rows[place] for place in places), strict=True)
-            yield (
-                places,
-                [
-                    (model.network.eval(), collate(own, model.config.feature_size, self._device))
-                    for model, own in zip(self.models, by_model, strict=True)
-                ],
-            )
+            members = [
+                (model.network.eval(), collate(own, model.config.feature_size, self._device))
+                for model, own in zip(self.models, by_model, strict=True)
+            ]
+            yield places, members
 
     def _hypothesis(self, source: tuple[list[str], str], text: str, found: Found) -> Hypothesis:
         written = [self._first.subwords.pieces[each] for each in found.ids]
