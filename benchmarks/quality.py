@@ -16,6 +16,15 @@ from onsight.metrics import evaluate
 from common import data_folder, multi30k_photos
 
 FRAMES = {"de": "Auf dem Foto ist Folgendes: {}.", "fr": "Sur la photo, on voit ceci : {}."}
+# What shops say of any product. No photo should change a word of it.
+SMALL_PRINT = (
+    *("Exchanges are free.", "Customer service", "Send us a message.", "A lifetime guarantee."),
+    *("Prices include tax.", "Specifications", "The offer ends soon.", "Join our club for points."),
+    *("Sign up for updates.", "Track your order.", "A top choice for the season.", "Notes"),
+    *("Each piece has its own character.", "Handle with care.", "The range is new."),
+    *("Ask for a quote.", "Payment on account.", "A second pair is half the cost."),
+    *("Add a personal touch.", "The fit is relaxed."),
+)
 
 
 def contrastive(example: SenseExample, frame: str) -> ContrastiveExample:
@@ -62,6 +71,11 @@ def main() -> None:
         results = list(translator.translate_all(plain_objects()))
         changes = [f"{c.before} > {c.after}" for result in results for c in result.changes]
         print(f"  {len(changes)} of {len(results)} plain objects changed: {', '.join(changes)}")
+        photos = [example.image for example in examples[::6]]
+        for place, start in (("alone", ""), ("after a first sentence", "It is new. ")):
+            pairs = [(start + line, photo) for line in SMALL_PRINT for photo in photos]
+            changed = sum(bool(result.changes) for result in translator.translate_all(pairs))
+            print(f"  {changed} of {len(pairs)} lines of small print changed, {place}")
         for split in arguments.split or ["val"]:
             texts, photos, references = zip(*multi30k_photos(split, target), strict=True)
             blind = list(translator.translate_all((text, None) for text in texts))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -32,6 +32,7 @@ from onsight.text.frequency import preload
 from onsight.text.segments import Segment, check_length, split_text
 from onsight.vision.embedder import Embedder
 from onsight.vision.pictures import Picture, for_each_picture
+from onsight.vision.vector_cache import Vector
 
 if TYPE_CHECKING:
     from onsight.engines.trained.engine import TrainedEngine
@@ -194,10 +195,7 @@ class Translator:
         vectors = for_each_picture(self._embedder.embed_pictures, for_senses)
         return [
             Drafted(
-                [
-                    p if isinstance(p, str) else Sentence(p, next(drafts), _or_none(vector))
-                    for p in row
-                ],
+                _with_drafts(row, drafts, _or_none(vector)),
                 [str(each) for each in (vector, own) if isinstance(each, PictureError)],
             )
             for row, vector, own in zip(rows, vectors, seen, strict=True)
@@ -241,6 +239,16 @@ def chunks(pairs: Iterable[Pair]) -> Iterator[list[Job]]:
             chunk, work = [], 0
     if chunk:
         yield chunk
+
+
+def _with_drafts(
+    parts: Sequence[str | Segment], drafts: Iterator[Draft], picture: Vector | None
+) -> list[str | Sentence]:
+    numbers = count()
+    return [
+        part if isinstance(part, str) else Sentence(part, next(drafts), picture, next(numbers) > 0)
+        for part in parts
+    ]
 
 
 def _reordered(sentence: Sentence, order: Sequence[int]) -> Sentence:

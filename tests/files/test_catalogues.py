@@ -304,3 +304,14 @@ def test_a_file_that_is_cut_short_is_refused(cli, name):
     Path(name).write_bytes(Path(name).read_bytes()[:-30])
     done = cli("translate", name, "--to=de", "-o", f"out-{name}")
     assert (done.status, done.err.count("\n"), name in done.err) == (2, 1, True)
+
+
+def test_a_new_version_stamp_keeps_a_correction_and_a_new_picture_is_told(cli, asked):
+    old = ["a.jpg?v=1", "b.jpg?v=1&width=9", "c.php?id=1"]
+    new = ["a.jpg?v=22", "b.jpg?width=9", "c.php?id=2"]
+    Path("last.csv").write_text("text,image,text_de\n" + "".join(f"{n[0]},{n},mine\n" for n in old))
+    Path("now.csv").write_text("text,image\n" + "".join(f"{n[0]},{n}\n" for n in new))
+    done = cli("translate", "now.csv", "--to=de", "--memory=last.csv")
+    assert [line.split(",")[2] for line in done.out.split()[1:]] == ["mine", "mine", "de(c)"]
+    assert "with another picture" in done.err and "The first is in line 4" in done.err
+    assert "None of the pictures is in" in done.err

@@ -97,3 +97,17 @@ def test_a_bad_glossary_is_refused(tmp_path, content, message):
     (tmp_path / "terms.csv").write_text(content)
     with pytest.raises(OnsightError, match=message):
         Translator("de", glossary=tmp_path / "terms.csv")
+
+
+@pytest.mark.parametrize("output", ["a.out.csv", "a.{lang}.csv"])
+def test_one_languages_terms_never_go_into_another(cli, output):
+    Path("a.csv").write_text("text\nA mug and a hat.\n")
+    Path("one.csv").write_text("source,target\nmug,Humpen\n")
+    Path("both.csv").write_text("en,de,fr\nmug,Humpen,chope\nhat,Zylinder,\n")
+    call = ["translate", "a.csv", "--to=de,fr", "-o", output, "--glossary"]
+    refused = cli(*call, "one.csv")
+    assert (refused.status, "en,de,fr" in refused.err) == (2, True)
+    assert not list(Path().glob("a.*.csv"))
+    assert cli(*call, "both.csv").status == 0
+    written = "".join(path.read_text() for path in Path().glob("a.*.csv"))
+    assert [written.count(word) for word in ("Humpen", "chope", "Zylinder")] == [1, 1, 1]

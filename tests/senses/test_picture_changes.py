@@ -50,6 +50,18 @@ def test_verbs_modifiers_and_unseen_things_are_left_alone(german, french, sport,
         assert translator.translate(text, sport).text == translator.translate(text).text
 
 
+def test_the_small_print_of_a_description_is_left_alone(german, french, sport):
+    small_print = "Features. 30-day returns. Always on time. The frames are light."
+    for translator in (german, french):
+        result = translator.translate(f"Look at the bat! {small_print}", sport)
+        assert [change.word for change in result.changes] == ["bat"]
+        assert not translator.translate("30-day returns.", sport).changes
+
+
+def test_a_later_sentence_can_still_name_what_the_picture_shows(german, sport):
+    assert "chläger" in german.translate("This is new. Look at the bat!", sport).text
+
+
 def test_a_path_bytes_and_an_image_give_the_same_result(german, sport):
     forms = [sport, str(sport), sport.read_bytes(), Image.open(sport)]
     results = list(german.translate_all(("Look at the bat!", form) for form in forms))

@@ -36,8 +36,15 @@ from onsight import OnsightError
         ("#sunset at the beach with @anna", ["#sunset", "@anna"], ["Strand"]),
         ("A glass of H<sub>2</sub>O and a lemon", ["H<sub>2</sub>O"], ["Glas", "Zitrone"]),
         ("A broken pair \ud83d on a chair", ["\ud83d"], ["Stuhl"]),
+        (
+            '[caption id="a_1" width=300]A red chair[/caption] See [products limit="4"] [video]',
+            ['[caption id="a_1" width=300]', "[/caption]", '[products limit="4"]', "[video]"],
+            ["Stuhl"],
+        ),
+        ("A table [with a drawer]", ["[", "]"], ["Schublade"]),
+        ("Red Sleeve For MacBook Pro", ["MacBook Pro"], ["rot"]),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_spans_survive_and_the_rest_is_translated(german, text, kept, words):
     result = german.translate(text)
@@ -50,6 +57,11 @@ def test_spans_survive_and_the_rest_is_translated(german, text, kept, words):
 )
 def test_text_with_no_words_comes_back_as_it_is(german, text):
     assert german.translate(text).text == text
+
+
+def test_a_title_does_not_shrink_to_its_names(french):
+    (result,) = french.translate_all([("Apple iPhone 15 Pro Case", None, ["Apple"])])
+    assert len(result.text.split()) >= 5
 
 
 def test_capitals_stay_capitals_and_protected_spans_keep_their_case(german):

@@ -35,6 +35,7 @@ def serve(
     if not targets:
         is_general = not (engine.model or engine.glossary or engine.pivots)
         targets = ["de", "fr"] if is_general and engine.source in (None, "en") else [None]
+    engine.check_targets(targets)
     with reserve(host, port) as reserved:
         embedder = Embedder(engine.device)
         translators = [engine.translator(code, embedder=embedder) for code in targets]

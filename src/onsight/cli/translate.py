@@ -95,4 +95,5 @@ def _translate_files(file: Path | None, targets: list[str], call: TranslateCall)
         raise OnsightError(
             "With {lang} in -o, name the input, and put it in --report and --explain too."
         )
+    call.engine.check_targets(targets)
     return sum(translate_file(file, [target], call) for target in targets)

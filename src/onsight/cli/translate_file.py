@@ -81,8 +81,7 @@ def _targets(rows: Source, asked: list[str], call: TranslateCall) -> list[str]:
         )
     elif not asked:
         raise OnsightError("Name the target language with --to, such as --to de.")
-    for target in targets:
-        call.engine.languages(target)
+    call.engine.check_targets(targets)
     return targets
 
 
@@ -107,6 +106,9 @@ def _check_pictures(rows: Source, call: TranslateCall) -> None:
         log.info("%s names no pictures, so its text is translated alone.%s", rows.name, hint)
     elif call.products:
         log.info("%d of the %d texts have a product's photo.", rows.picture_count, rows.row_count)
+    if rows.picture_count > 1 and not call.engine.features and not rows.finds_a_picture():
+        folder = rows.folder.resolve()
+        log.warning("None of the pictures is in %s. Name their folder with --images.", folder)
 
 
 def _named(path: Path | None, targets: list[str]) -> Path | None:

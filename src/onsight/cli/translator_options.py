@@ -1,5 +1,6 @@
 """The options that describe a translator."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -89,6 +90,13 @@ class TranslatorOptions(EngineOptions):
         Path | None, _pivot_option(help="An index of captions to rerank with.", show_default=False)
     ] = None
     reranking: PivotOptions
+
+    def check_targets(self, targets: Iterable[str | None]) -> None:
+        from onsight.formats.glossary import check_shared_glossary
+
+        pairs = list(dict.fromkeys(map(self.languages, targets)))
+        if self.glossary and len(pairs) > 1:
+            check_shared_glossary(self.glossary, pairs[0][0], [target for _, target in pairs])
 
     def translator(self, target: str | None, **more: Any) -> "Translator":
         if not self.pivots and any(vars(self.reranking).values()):

@@ -109,6 +109,9 @@ class Inspector:
         covered = self._coverage(words, output)
         if not all(covered):
             yield Fault(0.6 * covered.count(False))
+        # Nothing but copies is left that could stand for the missing word.
+        if not all(covered) and {w.lower() for w in output} < {w.lower() for w in words}:
+            yield _OMITTED
         if len(covered) > 1 and not any(covered):
             yield _UNRELATED
         # An article before a title that had none.

@@ -1,5 +1,6 @@
 """A glossary: a table with the columns source and target, and perhaps description and gender."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from onsight.core.errors import OnsightError
@@ -10,12 +11,50 @@ from onsight.formats.textfile import TextFile
 
 
 def read_glossary(path: Path, source: str, target: str) -> list[Term]:
-    """Read the terms. The first two columns may also be named by their language codes."""
+    """Read the terms. The columns of terms may also be named by their language codes."""
+    table, columns = _open(path, source, target)
+    other_languages = [
+        column
+        for column, name in enumerate(map(column_key, table.header.cells))
+        if len(name) == 2 and name != "id" and column not in columns
+    ]
+    terms = []
+    for line, cells, _ in table.records():
+        values = dict(enumerate(" ".join(cell.split()) for cell in cells))
+        word, translation, description, gender = (
+            values.get(-1 if c is None else c, "") for c in columns
+        )
+        if word and not translation and any(map(values.get, other_languages)):
+            continue  # The row is for another language.
+        if bool(word) != bool(translation):
+            raise OnsightError(f"{path}, line {line}: needs both a source and a target term.")
+        if gender[:1].lower() not in "mfnp":
+            raise OnsightError(
+                f"{path}, line {line}: the gender must be m, f, n or p, not {gender!r}."
+            )
+        if word and cells != table.header.cells:
+            terms.append(Term(word, translation, description, gender[:1].lower()))
+    return terms
+
+
+def check_shared_glossary(path: Path, source: str, targets: Collection[str]) -> None:
+    """Refuse to put one language's words into another. Names that stay suit every language."""
+    columns = [_open(path, source, target)[1][1] for target in targets]
+    terms = (term for target in targets for term in read_glossary(path, source, target))
+    if len(set(columns)) < len(columns) and any(term.source != term.target for term in terms):
+        raise OnsightError(
+            f"{path}: has one column of translations, which cannot serve {' and '.join(targets)}. "
+            f"Give each language its own, under the header {','.join([source, *targets])}."
+        )
+
+
+def _open(path: Path, source: str, target: str) -> tuple[Table, list[int | None]]:
+    """Also return the columns of the source, the target, the description and the gender."""
     names = (
         (source, "source", "source term", "term"),
         (target, "target", "target term", "translation"),
         ("description",),
-        ("gender",),
+        (f"gender {target}", "gender"),
     )
 
     def positions(cells: list[str]) -> list[int | None]:
@@ -29,18 +68,4 @@ def read_glossary(path: Path, source: str, target: str) -> list[Term]:
             f"{path}: needs a header row with the columns source and target "
             f"(or {source} and {target}); description and gender are optional."
         )
-    terms = []
-    for line, cells, _ in table.records():
-        values = dict(enumerate(" ".join(cell.split()) for cell in cells))
-        word, translation, description, gender = (
-            values.get(-1 if c is None else c, "") for c in columns
-        )
-        if bool(word) != bool(translation):
-            raise OnsightError(f"{path}, line {line}: needs both a source and a target term.")
-        if gender[:1].lower() not in "mfnp":
-            raise OnsightError(
-                f"{path}, line {line}: the gender must be m, f, n or p, not {gender!r}."
-            )
-        if word and cells != table.header.cells:
-            terms.append(Term(word, translation, description, gender[:1].lower()))
-    return terms
+    return table, columns

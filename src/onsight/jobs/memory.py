@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from onsight.formats.document import Row, column_key
 from onsight.jobs.source import Reading, Source
 
 Key = tuple[str, str, str | bytes]
+_VERSION_STAMP = re.compile(r"(?<=[?&])(?:v|ver|version)=[^&#]*&?")
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +39,20 @@ class Memory:
     def recall(self, rows: Iterable[Row], target: str) -> Iterator[str | None]:
         """Yield each row's earlier translation. Like rows are told apart by id, then by order."""
         met: Counter[tuple[Key, str]] = Counter()
+        texts, repictured = {key[:2] for key in self._texts}, []
         for row in rows:
             own = _key(row, target), _id(row)
             earlier = self._by_id.get(own) or self._texts.get(own[0])
+            if not earlier and own[0][:2] in texts:
+                repictured.append(row.where)
             yield earlier[min(met[own], len(earlier) - 1)] if earlier else None
             met[own] += 1
+        if repictured:
+            log.warning(
+                "Texts that %s has with another picture, and that are translated into %s anew: %d. "
+                "The first is in %s.",
+                *(self.path, target, len(repictured), repictured[0]),
+            )
 
     def keep_copy(self, output: Path) -> None:
         """Before a memory is replaced by the new output, keep it beside that."""
@@ -73,9 +84,11 @@ def check_not_corrected(output: Path, reading: Reading, memory: Memory | None) -
 
 
 def _key(row: Row, target: str) -> Key:
-    """Spreadsheets change line endings and spaces when they save."""
-    image = hashlib.sha256(row.image).digest() if isinstance(row.image, bytes) else row.image
-    return target, " ".join(row.text.split()), image
+    """Spreadsheets change line endings and spaces, and shops the version stamp of an address."""
+    text = " ".join(row.text.split())
+    if isinstance(row.image, bytes):
+        return target, text, hashlib.sha256(row.image).digest()
+    return target, text, _VERSION_STAMP.sub("", row.image).rstrip("?&")
 
 
 def _id(row: Row) -> str:

@@ -1,6 +1,7 @@
 """A user's file as rows, and the way to their pictures."""
 
 import hashlib
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -56,7 +57,7 @@ class Source:
             self.name, data, columns, format, reading.encoding, pictures
         )
         beside = (image_list or reading.products or path).parent
-        self._folder = reading.images or usual_picture_folder(path) or beside
+        self.folder = reading.images or usual_picture_folder(path) or beside
         origin = hashlib.sha256(data).digest() if path == STANDARD_STREAM else path.resolve()
         self.identity = fingerprint(origin, reading)
         """Stays the same when a file is edited, so that its earlier rows need no new work."""
@@ -79,7 +80,11 @@ class Source:
         return f"{self.name}, {row.where}" + (f", {row.column}" if len(self._columns) > 1 else "")
 
     def locate(self, image: str | bytes) -> str | bytes | None:
-        return locate(image, self._folder)
+        return locate(image, self.folder)
+
+    def finds_a_picture(self) -> bool:
+        places = filter(None, (self.locate(row.image) for row in self.rows()))
+        return any(not isinstance(p, str) or "://" in p or os.path.lexists(p) for p in places)
 
     def pictures(self, rows: Iterable[Row]) -> Iterator[Picture | None]:
         return fetched((self.locate(row.image) for row in rows), self.reading.allow_private)

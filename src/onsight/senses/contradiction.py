@@ -24,6 +24,9 @@ _IF_IN_CONTEXT, _PER_NAT_IN_CONTEXT = -0.96, 0.16
 
 # Whatever the odds, the picture itself has to ask for the change. These are cosines.
 _LEAST_FIT, _LEAST_GAIN = 0.015, 0.005
+# Any photo fits some word for "returns" or "delivery" a little. So it must clearly show the rival
+# of a noun that is mostly abstract, and of one in the later sentences of a description.
+_FIT_IF_ABSTRACT, _FIT_IF_LATER = 0.06, 0.08
 # It takes more to unseat a word that the dictionary confirms, as a scene fits many words a little.
 _GAIN_OVER_LISTED, _UNLISTED_GAIN_OVER_LISTED = 0.012, 0.03
 # Few words fit a picture better than this.
@@ -38,6 +41,7 @@ class Question:
     source: str
     hypotheses: Sequence[Hypothesis]
     picture: Vector
+    is_later: bool
 
 
 class Verdict(NamedTuple):
@@ -112,9 +116,14 @@ class Judge:
         gain = fits[best] - max([own_fit, *(fits.get(rival, own_fit) for rival in field.same)])
         log_odds = self._log_odds(question, field, best, gain)
         is_outdone = any(standing(ally) > standing(best) for ally in field.allies)
-        if fits[best] < _LEAST_FIT or log_odds <= 0 or is_outdone:
+        if fits[best] < self._least_fit(question) or log_odds <= 0 or is_outdone:
             return None
         return Verdict(best, gain, log_odds)
+
+    def _least_fit(self, question: Question) -> float:
+        if question.is_later:
+            return _FIT_IF_LATER
+        return _FIT_IF_ABSTRACT if self._lexicon.is_abstract(question.mention.lemma) else _LEAST_FIT
 
     def _by_context(
         self, questions: Sequence[Question], verdicts: list[Verdict | None]

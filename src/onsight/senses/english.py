@@ -9,6 +9,7 @@ SINGULAR_ARTICLES = frozenset({"a", "an", "another", "each", "every", "one", "th
 PRONOUNS = frozenset(
     {"i", "you", "he", "she", "it", "we", "they", "who", "me", "him", "them", "us"}
 )
+BEFORE_ADJECTIVES = frozenset({"is", "are", "was", "were", "be", "very", "too", "so", "extra"})
 BEFORE_VERBS = PRONOUNS | {"to", "that", "which", "not", "can", "will", "do", "does", "did", "t"}
 _PREPOSITIONS = (
     "about above across after against along among around at before behind below beneath beside "

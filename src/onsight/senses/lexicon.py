@@ -72,6 +72,10 @@ class Lexicon:
         known = [form for form in forms if self.noun_share(form)]
         return max(known, key=lambda form: zipf(form, "en"), default=None)
 
+    def is_abstract(self, noun: str) -> bool:
+        """Tell whether the noun's most common meaning is known to be one that no photo shows."""
+        return self._wordnet is not None and noun in self._wordnet and not self._is_visible(noun)
+
     def synonyms(self, noun: str, translations: Sequence[str]) -> set[str]:
         """Return the words that share with these translations every meaning that they have."""
         meanings = [

@@ -64,6 +64,8 @@ class NounFinder:
             return False
         if self._is_small_word(word) or before in english.BEFORE_VERBS:
             return True
+        if before in english.BEFORE_ADJECTIVES and not self._lexicon.singular(word):
+            return True
         if before in english.PREPOSITIONS and self._neighbour(index, 1) == "of":
             return not self._lexicon.singular(word)  # "in front of" is one preposition.
         takes_object = self._neighbour(index, 1) in english.ARTICLES | english.PRONOUNS

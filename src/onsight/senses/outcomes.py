@@ -19,6 +19,8 @@ class Sentence(NamedTuple):
     segment: Segment
     draft: Draft
     picture: Vector | None
+    is_later: bool
+    """Another sentence of its text comes before it."""
 
     def version(self, hypothesis: Hypothesis) -> Version:
         text = self.segment.restore(hypothesis.text, hypothesis.attention)

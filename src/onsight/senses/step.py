@@ -90,7 +90,7 @@ class SenseStep:
     ) -> list[list[_Choice]]:
         choices: list[list[_Choice]] = [[] for _ in sentences]
         questions = []
-        for index, (segment, draft, picture) in enumerate(sentences):
+        for index, (segment, draft, picture, is_later) in enumerate(sentences):
             if picture is None:
                 continue
             choices[index] = [
@@ -98,7 +98,7 @@ class SenseStep:
             ]
             taken = [choice.replacement.mention for choice in terms[index]]
             questions += [
-                (index, Question(noun, segment.source, draft.hypotheses, picture))
+                (index, Question(noun, segment.source, draft.hypotheses, picture, is_later))
                 for noun in NounFinder(segment.source, self._lexicon).mentions(draft.hypotheses[0])
                 if not any(mention.first <= noun.first <= mention.last for mention in taken)
             ]

@@ -23,6 +23,9 @@ class WordNet:
     def _data(self) -> bytes:
         return (self._folder / "data.noun").read_bytes()
 
+    def __contains__(self, noun: str) -> bool:
+        return bool(self._meanings(noun))
+
     def synonyms(self, noun: str) -> Iterator[list[str]]:
         """Yield the noun's other names, for each of its meanings that a photo can show."""
         for names in filter(None, map(self._visible_names, self._meanings(noun))):

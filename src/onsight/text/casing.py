@@ -8,6 +8,7 @@ import regex
 from onsight.text.words import find_words
 
 _LETTERS = regex.compile(r"(?<![\p{L}\p{N}])(?<!\p{L}['’])\p{L}+(?:['’]\p{L}+)?(?!\p{N})")
+_INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 _LONGEST_ACRONYM = 3
 
 
@@ -47,6 +48,7 @@ def ordinary_case(sentence: str, usual_case: Callable[[str], str | None]) -> tup
             shouted.append(len(find_words(sentence[: match.start()])))
             recased = usual
         else:
+            names.extend(_INNER_CAPITAL.findall(word))
             return word
         if usual and not usual.islower():
             names.append(word)
