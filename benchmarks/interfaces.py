@@ -20,7 +20,7 @@ import openpyxl
 
 import racing
 from common import ONSIGHT, WORDNET, data_folder, meteor_folder, multi30k, multi30k_photos, seconds
-from contenders import bm25s_index, lines
+from contenders import lines
 from racing import ONES, Times, command, http, print_row, program, python, run
 
 CORES = os.cpu_count()
@@ -150,7 +150,7 @@ def pivots() -> None:
     }
     race(f"Indexing {len(captions):,} captions", "captions.", timers, rounds=2)
     forget()
-    bm25s_index()("captions.many")
+    timers["bm25s"]("captions.")
     Path("out/captions.many").rename("bm25s")
     onsight("index captions.many.de --lang de -o index")
 

@@ -16,6 +16,8 @@ def asked(monkeypatch):
     calls = []
 
     class Recorder:
+        engine_reads_pictures = False
+
         def __init__(self, target, **settings):
             self.source, self.target, self.identity = (
                 "en",

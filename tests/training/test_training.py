@@ -192,3 +192,11 @@ def test_a_bad_call_gets_one_message(cli, toy, options, message):
     done = cli(*toy.arguments(), "-o", "m", *options)
     assert (done.status, done.err.count("\n"), Path("m").exists()) == (2, 1, False)
     assert message in done.err
+
+
+def test_pictures_that_are_unused_or_missing_are_told(cli):
+    Path("a.csv").write_text("text,text_de,image\nA dog.,Ein Hund.,a.jpg\nA hat.,Ein Hut.,b.jpg\n")
+    call = ["train", "a.csv", "--to=de", "--image-column=image", "--set=updates=1"]
+    assert "from the text alone" in cli(*call, "-o", "blind").err
+    refused = cli(*call, "--preset=mnmt", "-o", "seeing")
+    assert (refused.status, "Rows with such a picture: 2." in refused.err) == (2, True)

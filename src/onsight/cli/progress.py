@@ -42,6 +42,8 @@ def progress_bar(is_wanted: bool = True) -> Iterator[Callable[[str, int, int], N
 class Tally:
     def __init__(self) -> None:
         self.rows = self.changed = self.moved = self.suspect = 0
+        self.tells_changes = True
+        """False where no sense step ran, since a count of 0 would then mislead."""
         self._retrievals: Counter[tuple[str, bool]] = Counter()
 
     def add(self, place: str, result: Result) -> None:
@@ -60,8 +62,9 @@ class Tally:
         more = " (--report lists them all)" if self.changed + self.moved > _SHOWN else ""
         counts = [f"{self.rows} translated", *[f"{kept} kept from the memory"] * bool(kept)]
         counts += [f"{self.moved} moved by pivots"] * bool(self._retrievals)
-        counts += [f"{self.changed} changed by the picture{more}", f"{self.suspect} to look at"]
-        log.info("Rows: %s.", ", ".join(counts))
+        if self.tells_changes or self.changed:
+            counts.append(f"{self.changed} changed by the picture")
+        log.info("Rows: %s%s, %d to look at.", ", ".join(counts), more, self.suspect)
         for system in sorted({system for system, _ in self._retrievals} - {"TSR-TXT"}):
             kept_to, fell_back = (self._retrievals[system, each] for each in (False, True))
             log.info(

@@ -52,5 +52,6 @@ def rerank(
         write_text((json.dumps(each, ensure_ascii=False) + "\n" for each in notable), report)
     if explain:
         page.write(explain)
+    tally.tells_changes = False
     tally.log_summary()
     raise typer.Exit(options.NEEDS_A_LOOK if tally.suspect else 0)

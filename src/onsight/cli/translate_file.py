@@ -40,6 +40,7 @@ def translate_file(file: Path, asked: list[str], call: TranslateCall) -> int:
     def on_row(row: Row, result: Result, translator: Translator) -> None:
         place = rows.place(row) + (f" ({translator.target})" if targets[1:] else "")
         tally.add(place, result)
+        tally.tells_changes = not translator.engine_reads_pictures
         show("Translating", total, tally.rows)
         if explain and page.has_room(result):
             (picture,) = rows.pictures([row])

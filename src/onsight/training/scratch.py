@@ -136,20 +136,22 @@ def _features(examples: Sequence[Example], parts: Parts, report: Reporter) -> li
     keys = [e.image if isinstance(e.image, str | Path | None) else id(e.image) for e in examples]
     pictures = {key: e.image for key, e in zip(keys, examples, strict=True) if e.image is not None}
     if not pictures:
-        raise OnsightError("This preset needs pictures, and no row has one. Try --preset nmt.")
+        raise OnsightError(
+            "This preset needs pictures, and no row has one. Name them with --image-list or "
+            "--image-column, or try --preset nmt."
+        )
     found = extractor.features(list(pictures.values()), partial(report, "Pictures", len(pictures)))
     by_key = dict(zip(pictures, found, strict=True))
     features = [by_key.get(key) for key in keys]
-    errors = [
-        (e, f) for e, f in zip(examples, features, strict=True) if isinstance(f, PictureError)
-    ]
+    found_by_row = zip(examples, features, strict=True)
+    errors = {e.place: error for e, error in found_by_row if isinstance(error, PictureError)}
     if errors:
-        problem = (
-            f"{errors[0][0].place}: {errors[0][1]}. Rows with such a picture: {len(errors):,}."
-        )
+        place, error = next(iter(errors.items()))
+        problem = f"{place}: {error}. Rows with such a picture: {len(errors):,}."
         if not parts.skips_bad_pictures or not any(isinstance(f, Features) for f in features):
             raise OnsightError(
-                f"{problem} Mend them, or pass --skip-bad-pictures to learn from their text alone."
+                f"{problem} Mend them or name their folder with --images, or pass "
+                "--skip-bad-pictures to learn from their text alone."
             )
         log.warning("%s Their text is used alone.", problem)
     return [each if isinstance(each, Features) else None for each in features]
