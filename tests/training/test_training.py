@@ -200,3 +200,9 @@ def test_pictures_that_are_unused_or_missing_are_told(cli):
     assert "from the text alone" in cli(*call, "-o", "blind").err
     refused = cli(*call, "--preset=mnmt", "-o", "seeing")
     assert (refused.status, "Rows with such a picture: 2." in refused.err) == (2, True)
+
+
+def test_a_picture_model_is_not_validated_blind(toy, tmp_path):
+    blind = [row[:2] for row in toy.valid]
+    with pytest.raises(OnsightError, match="No validation row has a picture"):
+        train(toy.train, tmp_path, target="de", valid=blind, features=toy.store, preset="ramnmt")

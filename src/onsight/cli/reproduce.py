@@ -80,7 +80,10 @@ def pivots(
     ] = "trained,pretrained,adapted",
     test_set: Annotated[str, Option(help="2016, 2017 or mscoco.")] = "2016",
     preset: Annotated[str, Option(help="Of the trained engine.")] = "transformer",
-    coco: Annotated[Path | None, Option(help="COCO captions, as the English collection.")] = None,
+    coco: Annotated[
+        Path | None,
+        Option(dir_okay=False, help="A captions_*.json of COCO, as the English collection."),
+    ] = None,
     instances: options.Instances = None,
     quick: Quick = False,
     only_list: OnlyList = False,

@@ -101,8 +101,6 @@ def train(
     held_out = read(valid, valid_ref, valid_image_list) if valid else None
     leads = os.environ.get("RANK", "0") == "0"
     logging.getLogger("onsight").setLevel(logging.INFO if leads else logging.ERROR)
-    if not use_images and (features or files.image_list or files.image_column or files.images):
-        log.warning("This model learns from the text alone. One that sees is --preset wra-i-hard.")
     with progress_bar(leads) as report:
         onsight.training.train(
             rows,

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import regex
 
+from onsight.core.parallel import in_lanes
 from onsight.engines.faults import LOST_SPAN, Inspector, is_fragment, is_title
 from onsight.engines.pieces import IN_PIECES, is_prose, joined
 from onsight.engines.protocol import Draft, Engine, Hypothesis
 from onsight.text.casing import capitalize
 
+_SHORTEST = 64
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
@@ -52,7 +54,9 @@ class FaithfulTranslator:
         self._inspector = inspector
 
     def translate(self, sentences: Sequence[str]) -> list[Draft]:
-        options = self._try_ways(sentences)
+        options: dict[str, list[_Option]] = {}
+        for own in in_lanes(self._try_ways, _short_ones_first(sentences)):
+            options |= own
         drafts = {}
         for sentence, found in options.items():
             best = found[0]
@@ -112,6 +116,15 @@ class FaithfulTranslator:
         whole = self._option(sentence, hypothesis, 0)
         problems = (whole.problem, *(found[0].problem for found in options.values()))
         return whole._replace(problem=next(filter(None, problems), None))
+
+
+def _short_ones_first(sentences: Sequence[str]) -> list[list[str]]:
+    """Most faults are in short sentences, which can then be tried again while the rest run."""
+    distinct = list(dict.fromkeys(sentences))
+    if len(distinct) < 3 * _SHORTEST:
+        return [distinct]
+    distinct.sort(key=len)
+    return [distinct[:_SHORTEST], distinct[_SHORTEST:]]
 
 
 def _is_worth_retrying(sentence: str, best: _Option, attempt: int) -> bool:

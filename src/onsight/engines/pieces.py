@@ -9,7 +9,10 @@ from onsight.engines.protocol import Hypothesis
 from onsight.text.segments import MASK
 from onsight.text.words import find_words
 
-IN_PIECES = "the model lost a span that must be copied, so it was translated in pieces"
+IN_PIECES = (
+    "it was translated in pieces, since the model lost a code, a name, "
+    "or a word with a letter that it lacks"
+)
 
 
 def is_prose(part: str) -> bool:

@@ -20,7 +20,7 @@ from onsight.text.subwords import Splitter, join_subwords, load_splitter, word_a
 BEAM = 4
 _BATCH = 32
 # Halving a batch this small saves little time, and costs nearly twice the work.
-_FEW_BEAMS = 40
+_FEW_BEAMS, _FEW_PAIRS = 40, 10
 _MAX_WORKERS = 4
 _END = "</s>"
 
@@ -46,8 +46,7 @@ class PretrainedEngine:
                 f"No model for {source} to {target}. {error} Pass --model with the hub name or "
                 "the folder of a translator for this pair, such as facebook/m2m100_418M."
             ) from None
-        self._split_source = _splitter(folder, "source")
-        self._split_target = _splitter(folder, "target")
+        self._split_source, self._split_target = _splitters(folder)
         tokens = json.loads(min(folder.glob("s*_vocabulary.json")).read_bytes())
         self._ranks = {token: rank for rank, token in enumerate(tokens, 1)}
         config = json.loads((folder / SOURCE_CONFIG).read_bytes())
@@ -80,8 +79,8 @@ class PretrainedEngine:
         results = self._model.score_batch(
             [[*self._prompt.source, *self._split_source(source), _END] for source, _ in pairs],
             [[*self._prompt.target, *self._split_target(target)] for _, target in pairs],
-            # At least two batches, for two workers.
-            max_batch_size=min(_BATCH, -(-len(pairs) // 2)),
+            # Two workers share all but a few.
+            max_batch_size=min(_BATCH, max(_FEW_PAIRS, -(-len(pairs) // 2))),
         )
         return [sum(result.log_probs[len(self._prompt.target) :]) for result in results]
 
@@ -150,9 +149,13 @@ class PretrainedEngine:
         return hypotheses
 
 
-def _splitter(folder: Path, side: str) -> Splitter:
-    names = (f"{side}.spm", "sentencepiece.bpe.model", "tokenizer.json")
-    return load_splitter(next(folder / name for name in names if (folder / name).exists()))
+def _splitters(folder: Path) -> tuple[Splitter, Splitter]:
+    """Marian has one for each side."""
+    if (folder / "source.spm").exists():
+        return load_splitter(folder / "source.spm"), load_splitter(folder / "target.spm")
+    files = (folder / name for name in ("sentencepiece.bpe.model", "tokenizer.json"))
+    shared = load_splitter(next(filter(Path.exists, files)))
+    return shared, shared
 
 
 def _load(folder: Path, device: str) -> Any:

@@ -85,6 +85,8 @@ def train(
         skip_bad_pictures,
     )
     encoder = parts.extractor and parts.extractor.encoder
+    if encoder and any(row.image for row in examples) and valid is not None:
+        _check_validation_pictures(held_out)
     content = [
         (*row[:2], encoder and Path(picture_name(row.image or "")).name)
         for row in (*examples, *held_out)
@@ -94,6 +96,8 @@ def train(
     if folder.is_finished:
         log.info("%s is already trained on these rows with these settings.", folder.path)
         return folder.path
+    if not (pretrained or encoder):
+        log.info("The preset %s learns from the text alone, with no pictures.", settings.preset)
     use_all_cores()
     with join_team(device) as team:
         both = examples, held_out
@@ -106,6 +110,14 @@ def train(
             Loop(task, settings, folder.path, team).run(report)
         team.sum(0)
     return folder.path
+
+
+def _check_validation_pictures(rows: Sequence[Example]) -> None:
+    if not any(row.image for row in rows):
+        raise OnsightError(
+            "No validation row has a picture, so the best weights would be chosen blind. "
+            "Name them in an image column, or with --valid-image-list."
+        )
 
 
 def _base(

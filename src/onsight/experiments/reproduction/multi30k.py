@@ -22,8 +22,11 @@ log = logging.getLogger(__name__)
 
 class Multi30k:
     def __init__(self, folder: Path, images: Path | None = None) -> None:
+        if images and not images.is_dir():
+            raise OnsightError(f"{images}: there is no such folder.")
         self._data = folder if (folder / "task1").is_dir() else folder / "data"
-        self.images = images or folder / "images"
+        usual = (folder / "images", self._data.parent / "images")
+        self.images = images or next(filter(Path.is_dir, usual), usual[0])
 
     def rows(self, split: str, source: str, target: str) -> list[Example]:
         """Each row names its photo, whether that is there or not."""

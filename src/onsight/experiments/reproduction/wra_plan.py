@@ -42,10 +42,13 @@ class Material:
 
         return [row for row in rows if is_there(str(row.image))]
 
-    def annotates(self, rows: Sequence[Example]) -> bool:
+    def annotated(self, rows: Sequence[Example]) -> int:
         files = (self.entities / "Sentences").glob("*.txt") if self.entities else ()
         names = {path.stem for path in files}
-        return sum(Path(str(row.image)).stem in names for row in rows) >= _NEARLY_ALL * len(rows)
+        return sum(Path(str(row.image)).stem in names for row in rows)
+
+    def annotates(self, rows: Sequence[Example]) -> bool:
+        return self.annotated(rows) >= _NEARLY_ALL * len(rows)
 
     def lack(self, system: str, train: Sequence[Example]) -> str | None:
         """Say why a system cannot run, if it cannot."""
@@ -53,9 +56,13 @@ class Material:
         if kind is None:
             return None
         if not (rows := self.with_features(train, kind)):
-            return "no training photo is in the photos' folder or among the features"
+            folder = Path(str(train[0].image)).parent
+            return f"no training photo is in {folder} (see --images) or among the features"
         if alignment == "entity" and not self.annotates(rows):
-            return "it needs Flickr30k Entities (--entities) for nearly all its photos"
+            return (
+                "it needs Flickr30k Entities (--entities) for nearly all its photos, "
+                f"and has them for {self.annotated(rows):,} of {len(rows):,}"
+            )
         sample = store.find(str(rows[0].image)) if (store := self.store(kind)) else None
         if sample and alignment == "entity" and sample.boxes is None:
             return "its features have no boxes"
