@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import regex
 
-from onsight.core.parallel import in_lanes
 from onsight.engines.faults import LOST_SPAN, Inspector, is_fragment, is_title
 from onsight.engines.pieces import IN_PIECES, is_prose, joined
 from onsight.engines.protocol import Draft, Engine, Hypothesis
 from onsight.text.casing import capitalize
 
-_SHORTEST = 64
 _FINAL_MARKS = regex.compile(r"[.!?:;,]*$")
 _CLAUSE_BREAK = regex.compile(r"((?<=[,;:])\s+|\s+[–—-]\s+)")
 _MASK_OR_NUMBER = regex.compile(r"(\s*\p{Sc}?X?\d+(?:[.,:]\d+)*\W*)")
@@ -54,9 +52,7 @@ class FaithfulTranslator:
         self._inspector = inspector
 
     def translate(self, sentences: Sequence[str]) -> list[Draft]:
-        options: dict[str, list[_Option]] = {}
-        for own in in_lanes(self._try_ways, _short_ones_first(sentences)):
-            options |= own
+        options = self._try_ways(sentences)
         drafts = {}
         for sentence, found in options.items():
             best = found[0]
@@ -116,15 +112,6 @@ class FaithfulTranslator:
         whole = self._option(sentence, hypothesis, 0)
         problems = (whole.problem, *(found[0].problem for found in options.values()))
         return whole._replace(problem=next(filter(None, problems), None))
-
-
-def _short_ones_first(sentences: Sequence[str]) -> list[list[str]]:
-    """Most faults are in short sentences, which can then be tried again while the rest run."""
-    distinct = list(dict.fromkeys(sentences))
-    if len(distinct) < 3 * _SHORTEST:
-        return [distinct]
-    distinct.sort(key=len)
-    return [distinct[:_SHORTEST], distinct[_SHORTEST:]]
 
 
 def _is_worth_retrying(sentence: str, best: _Option, attempt: int) -> bool:
